@@ -1,0 +1,1 @@
+"""Reviews BBj code and its planning files on GitHub and GitLab."""

@@ -1,0 +1,1 @@
+"""The BBj language alone: lexer, parser, outline, repairs and the compilers."""
