@@ -1,0 +1,1 @@
+"""What a pull request or a branch changes, whoever hosts it."""

@@ -1,0 +1,36 @@
+"""Hunks, from a forge's patch or from the two versions of a file."""
+
+from difflib import SequenceMatcher
+
+from unidiff import PatchSet
+
+from bot.changes.change import Hunk
+
+_CONTEXT_LINES = 3
+
+
+def parse_patch(patch: str) -> tuple[Hunk, ...]:
+    """Read one file's patch as the forges give it, from its first `@@` on."""
+    if not patch.startswith("@@"):
+        return ()
+    # Git ends lines at LF alone, so the lines are split here rather than by a reader that also honours CR.
+    lines = ["--- a/file\n", "+++ b/file\n", *(f"{line}\n" for line in patch.removesuffix("\n").split("\n"))]
+    return tuple(
+        Hunk(hunk.target_start, tuple(line.source_line_no for line in hunk.target_lines()))
+        for hunk in PatchSet(lines)[0]
+    )
+
+
+def diff_hunks(old: bytes, new: bytes) -> tuple[Hunk, ...]:
+    hunks = []
+    for group in SequenceMatcher(None, _git_lines(old), _git_lines(new)).get_grouped_opcodes(_CONTEXT_LINES):
+        old_lines: list[int | None] = []
+        for tag, old_start, old_end, new_start, new_end in group:
+            old_lines += range(old_start + 1, old_end + 1) if tag == "equal" else [None] * (new_end - new_start)
+        hunks.append(Hunk(group[0][3] + 1, tuple(old_lines)))
+    return tuple(hunks)
+
+
+def _git_lines(content: bytes) -> list[bytes]:
+    *ended, last = content.split(b"\n")
+    return [line + b"\n" for line in ended] + ([last] if last else [])

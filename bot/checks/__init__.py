@@ -1,0 +1,1 @@
+"""The checks. Each takes a Change and gives a Report."""

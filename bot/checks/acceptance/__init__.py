@@ -1,0 +1,1 @@
+"""Do the criteria of a task that is claimed done hold?"""

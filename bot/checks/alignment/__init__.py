@@ -1,0 +1,1 @@
+"""Does a planned subtask follow its task and story?"""

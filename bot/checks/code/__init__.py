@@ -1,0 +1,1 @@
+"""Does the changed BBj compile, and how can it be mended?"""

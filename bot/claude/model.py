@@ -1,0 +1,55 @@
+"""What the rest of the bot knows of the model. Importing this does not load the SDK."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Literal["user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    instructions: str  # ours alone: users' text goes into `shared` and `messages`
+    messages: tuple[Message, ...]
+    shared: str = ""  # data that many calls have in common; it is sent first, so that prompt caching applies
+    schema: Mapping[str, object] | None = None  # a JSON Schema, to ask for structured output
+    max_tokens: int = 4096
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(self.input_tokens + other.input_tokens, self.output_tokens + other.output_tokens)
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str
+    usage: Usage
+
+
+class NoReply(Exception):
+    """The model failed, was late, refused, was cut off or is over budget. The message says which, for users."""
+
+    def __init__(self, reason: str, usage: Usage | None = None) -> None:
+        super().__init__(reason)
+        self.usage = usage or Usage()
+
+
+class Model(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    async def ask(self, prompt: Prompt) -> Reply:
+        """Raise NoReply and nothing else. Call it freely: it caps concurrency and time by itself."""

@@ -1,0 +1,1 @@
+"""The validate, repair, ask, validate loop."""

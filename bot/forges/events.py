@@ -1,0 +1,64 @@
+"""What a webhook asks of the bot. Events wait in the inbox as JSON, so their fields are a stored format."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import AwareDatetime, BaseModel
+
+ForgeName = Literal["github", "gitlab"]
+COMMAND_WORD = "/validate"
+
+
+class Repository(BaseModel, frozen=True):
+    forge: ForgeName
+    id: str  # numeric and lasting; `name` where only a URL was given
+    name: str  # owner/name, or the project's path with its groups
+    installation: str  # who pays for the model: the App's installation, or the top-level group
+
+
+class User(BaseModel, frozen=True):
+    id: str
+    login: str
+
+
+class Comment(BaseModel, frozen=True):
+    id: int  # grows with time. For a button press, the id of the check run that had the button.
+    author: User
+    body: str
+    created_at: AwareDatetime
+
+
+class Event(BaseModel, frozen=True):
+    """A hint that something happened: a job reads the pull request afresh."""
+
+    kind: Literal[
+        "changed",  # opened, reopened, new code, a new base, or no longer a draft
+        "rerun",
+        "closed",
+        "description_edited",
+        "ci_finished",
+        "comment",  # new, and it holds COMMAND_WORD
+        "fix_button",
+        "merge_group",
+    ]
+    repository: Repository
+    number: int | None = None  # None for a merge group, and where the pull request must be looked up by `head`
+    head: str | None = None
+    base: str | None = None  # merge_group
+    comment: Comment | None = None  # comment, fix_button
+    previous_description: str | None = None  # description_edited
+    ci_name: str | None = None  # ci_finished; None if it may be any, as for a whole pipeline
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    id: str  # the same for every copy of one webhook
+    events: tuple[Event, ...]  # none for an authentic webhook that the bot has no use for
+
+
+class BadSignature(Exception):
+    pass
+
+
+class BadPayload(Exception):
+    pass

@@ -1,0 +1,207 @@
+"""What the review needs of a forge.
+
+An adapter retries reads, waits out rate limits, and looks before it repeats a write. What it cannot get past is a
+ForgeError.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, Protocol
+
+from bot.changes.change import Change, ChangedFile, Hunk
+from bot.changes.tree import Tree
+from bot.forges.events import Repository, User
+from bot.report import Conclusion, Severity
+
+CHECK_NAME = "bbj-bot"
+
+
+class ForgeError(Exception):
+    """The message is shown to users: it names the cause and holds no secret."""
+
+
+class Forbidden(ForgeError):
+    """The bot lacks a permission, which the message names. Trying again will not help."""
+
+
+class RateLimited(ForgeError):
+    """The forge asks for a longer wait than an adapter sits out."""
+
+    def __init__(self, message: str, retry_after: float) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class HeadMoved(ForgeError):
+    """The pull request no longer has the head that the call was about. Nothing was written."""
+
+
+class CommitRefused(ForgeError):
+    """A fork, a protected branch or a missing permission, as the message explains."""
+
+
+@dataclass(frozen=True, slots=True)
+class PullRequest:
+    number: int
+    head: str
+    target: str  # the tip of the base branch, where the settings are read
+    author: User
+    description: str
+    is_open: bool
+    is_draft: bool
+    url: str
+    files_url: str  # followed by /PATH#LN, it links to a line at the head
+
+
+@dataclass(frozen=True, slots=True)
+class OwnComment:
+    id: int
+    body: str
+    updated_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Thread:
+    """An inline thread that the bot began."""
+
+    id: str
+    comment_id: int
+    body: str  # of its first comment
+    is_resolved: bool
+
+
+@dataclass(frozen=True, slots=True)
+class InlineComment:
+    """On lines of the head that lie within one hunk."""
+
+    path: str
+    old_path: str | None
+    start_line: int
+    end_line: int
+    old_line: int | None  # the number that `end_line` had at the base; None if it was added
+    body: str
+
+
+@dataclass(frozen=True, slots=True)
+class Annotation:
+    path: str
+    line: int
+    end_line: int
+    column: int
+    severity: Severity
+    title: str
+    message: str  # plain text
+
+
+@dataclass(frozen=True, slots=True)
+class CheckResult:
+    conclusion: Conclusion
+    title: str  # one line of plain text
+    summary: str  # Markdown of at most 60,000 bytes
+    annotations: tuple[Annotation, ...] = ()
+    offers_fix: bool = False
+
+
+class Check(Protocol):
+    """The bot's check run or commit status on one commit. Each call is safe to repeat after a crash."""
+
+    async def start(self) -> None:
+        """Show it as running. If the bot may not, `finish` will say so."""
+
+    async def finish(self, result: CheckResult) -> Literal["everything", "title", "nothing"]:
+        """Complete it, started or not, and say how much of the result people can now see there."""
+
+    async def cancel(self) -> None:
+        """End it if it is running, whichever process started it."""
+
+    async def was_finished_by(self, moment: datetime) -> bool: ...
+
+
+class Forge(Protocol):
+    """One pull request, for the length of one job. Every comment body ends in a marker that no other has."""
+
+    @property
+    def repository(self) -> Repository: ...
+
+    @property
+    def host_name(self) -> str: ...
+
+    async def pull_request(self) -> PullRequest:
+        """As it is now."""
+
+    async def change(self, pull_request: PullRequest) -> Change: ...
+
+    def tree(self, commit: str) -> Tree: ...
+
+    async def sharing_head(self, pull_request: PullRequest) -> Sequence["Forge"]:
+        """The other open pull requests with this head."""
+
+    async def role(self, user: User) -> Literal["bot", "writer", "reader"]: ...
+
+    def check(self, head: str) -> Check: ...
+
+    async def own_comments(self) -> Sequence[OwnComment]:
+        """Oldest first, without inline ones."""
+
+    async def post_comment(self, body: str) -> None: ...
+
+    async def edit_comment(self, comment_id: int, body: str) -> None: ...
+
+    async def acknowledge(self, comment_id: int) -> None:
+        """React to a command. A refused reaction is only logged."""
+
+    async def commentable_hunks(self, change: Change, file: ChangedFile) -> Sequence[Hunk]: ...
+
+    def suggestion_tag(self, line_count: int) -> str | None:
+        """The fence tag that replaces that many lines, ending at the comment's line. None if it is too many."""
+
+    async def own_threads(self) -> Sequence[Thread]:
+        """Oldest first."""
+
+    async def post_threads(
+        self, pull_request: PullRequest, intro: str, comments: Sequence[InlineComment]
+    ) -> Sequence[InlineComment]:
+        """Post them, under `intro` where the forge groups them. Return those whose position was refused."""
+
+    async def edit_thread(self, thread: Thread, body: str) -> None: ...
+
+    async def resolve_thread(self, thread: Thread) -> None:
+        """Raise Forbidden if the bot lacks the right."""
+
+    async def commit(self, pull_request: PullRequest, files: Mapping[str, bytes], message: str) -> str:
+        """Replace existing files in one commit on `pull_request.head`, keeping their modes, and return its SHA."""
+
+    async def find_commit(self, trailer: str) -> str | None:
+        """The SHA of a commit in the pull request whose message has this line."""
+
+
+class MergeGroup(Protocol):
+    """The commit that a merge queue is about to merge."""
+
+    @property
+    def check(self) -> Check: ...
+
+    async def change(self) -> Change: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnosis:
+    subject: str
+    status: Literal["ok", "warning", "failed"]
+    detail: str  # what was found and, unless all is well, what to mend
+
+
+class Host(Protocol):
+    """One forge installation, with its connections and tokens. It lives as long as the process."""
+
+    @property
+    def name(self) -> str: ...
+
+    def forge(self, repository: Repository, number: int) -> Forge: ...
+
+    async def open_pull_requests_at(self, repository: Repository, head: str) -> Sequence[int]: ...
+
+    async def diagnose(self) -> Sequence[Diagnosis]: ...
+
+    async def aclose(self) -> None: ...

@@ -1,0 +1,163 @@
+"""What the checks found. Values only.
+
+Every message, reason and note is plain text with code between backticks. It may quote a pull request, so a renderer
+escapes all of it.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+CheckName = Literal["code", "alignment", "acceptance"]
+Severity = Literal["error", "warning", "notice"]
+Conclusion = Literal["success", "neutral", "failure"]
+Verifier = Literal["builtin", "bbjcpl"]
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    """Replaces whole lines of the real file. Lines hold no line ending, and no lines at all means a deletion."""
+
+    start_line: int
+    end_line: int
+    lines: tuple[str, ...]
+    replaced: tuple[str, ...]
+    origin: Literal["rule", "model"]
+    verified_by: Verifier | None  # None when it is not BBj
+    keeps_bytes: bool = True  # False if a forge, which applies suggestions as UTF-8 text, would alter other bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """Lines and columns count from 1 in the real file, columns in code points."""
+
+    check: CheckName
+    rule: str
+    severity: Severity
+    path: str
+    line: int
+    end_line: int
+    column: int
+    message: str
+    source_line: str = ""
+    subject: str | None = None  # the id of the subtask or task that it is about
+    surroundings: str = ""  # the lines before and after, which tell two identical faulty lines apart
+    advice: str | None = None
+    suggestion: Suggestion | None = None
+    attempts: int = 0  # versions validated without finding a fix, the original included; 0 if no fix was tried
+
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        # No line and no path: moving the code or renaming its file must not make a finding look new.
+        return self.check, self.rule, self.subject or self.source_line.strip()
+
+
+@dataclass(frozen=True, slots=True)
+class Unchecked:
+    path: str
+    reason: str
+    check: CheckName = "code"
+    was_checkable: bool = False  # it could be checked at the base, so the change hid it from the bot
+
+
+@dataclass(frozen=True, slots=True)
+class OldErrors:
+    """Errors that a changed file already had at the merge base."""
+
+    path: str
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
+class OptOut:
+    """A place where the change asks the bot not to check."""
+
+    path: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """What a person said about a subtask or criterion. It is stored in a marker, so its fields are a file format."""
+
+    kind: Literal["skip", "continue", "accept", "evidence"]
+    path: str
+    id: str
+    user: str
+    binding: str  # a digest of what was decided on: the decision lapses when that changes
+    criterion: int | None = None
+    pointer: str | None = None  # PATH:LINES
+
+
+@dataclass(frozen=True, slots=True)
+class SubtaskResult:
+    id: str
+    path: str
+    title: str
+    status: Literal["aligned", "misaligned", "unchecked"]
+    issue_type: Literal["scope_creep", "too_broad", "too_narrow", "unfaithful"] | None = None
+    reason: str | None = None
+    suggestion: str | None = None
+    task: str | None = None
+    story: str | None = None
+    decision: Decision | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class CriterionResult:
+    text: str
+    status: Literal["met", "failed", "pending", "needs_person"]
+    evidence: str
+    rule: str | None = None
+    path: str | None = None  # where the evidence is: a file and line at the head, or the URL of a CI result
+    line: int | None = None
+    url: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class TaskResult:
+    id: str
+    path: str
+    line: int
+    title: str
+    status: Literal["passed", "failed", "pending", "needs_person"]
+    confidence: Literal["HIGH", "MEDIUM", "UNCERTAIN", "LOW", "FAILED"]
+    criteria: tuple[CriterionResult, ...]
+    problems: tuple[str, ...] = ()  # why the claim cannot pass, whatever its criteria say
+    remarks: tuple[str, ...] = ()
+    next_step: Literal["ask", "call_maintainer"] | None = None
+
+    @property
+    def reference(self) -> str:
+        return f"{self.path}#{self.id}"
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    findings: tuple[Finding, ...] = ()
+    unchecked: tuple[Unchecked, ...] = ()
+    subtasks: tuple[SubtaskResult, ...] = ()
+    tasks: tuple[TaskResult, ...] = ()
+    old_errors: tuple[OldErrors, ...] = ()
+    opt_outs: tuple[OptOut, ...] = ()
+    notes: tuple[str, ...] = ()  # about the run rather than a file, such as a compiler that timed out
+    checked_files: int = 0  # files in which BBj was validated
+    compiler: Verifier | None = None  # None if there was no BBj to validate
+
+
+def combine(reports: Iterable[Report]) -> Report:
+    parts = list(reports)
+    compilers = {part.compiler for part in parts if part.compiler}
+    findings = [finding for part in parts for finding in part.findings]
+    return Report(
+        findings=tuple(sorted(findings, key=lambda finding: (finding.path, finding.line, finding.column))),
+        unchecked=tuple(item for part in parts for item in part.unchecked),
+        subtasks=tuple(item for part in parts for item in part.subtasks),
+        tasks=tuple(item for part in parts for item in part.tasks),
+        old_errors=tuple(item for part in parts for item in part.old_errors),
+        opt_outs=tuple(item for part in parts for item in part.opt_outs),
+        notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+        checked_files=sum(part.checked_files for part in parts),
+        # The real compiler is named only if it decided everything.
+        compiler="builtin" if "builtin" in compilers else next(iter(compilers), None),
+    )

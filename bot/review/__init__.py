@@ -1,0 +1,1 @@
+"""What the bot does about a pull request, on any forge."""

@@ -1,0 +1,45 @@
+"""What a job is given, and what it gives back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from bot.claude.budget import Ledger
+from bot.forges.events import User
+from bot.report import Conclusion, Report
+from bot.tools import Tools
+
+
+@dataclass(frozen=True)
+class Resources:
+    """What all jobs of a process share."""
+
+    tools: Tools
+    ledger: Ledger
+    tokens_per_pull_request: int
+    tokens_per_day: int
+
+
+class Journal(Protocol):
+    """What must outlive a crash, for one pull request."""
+
+    async def running_checks(self) -> Sequence[str]:
+        """Heads that were given to `check_started` and not yet to `check_ended`, by any job."""
+
+    async def check_started(self, head: str) -> None: ...
+
+    async def check_ended(self, head: str) -> None: ...
+
+    async def admits(self, user: User, command_id: str) -> bool:
+        """Count a command against its user's rate limit. Asking again about one command gives the same answer."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Conclusion | Literal["skipped", "superseded"]
+    url: str = ""
+    head: str = ""
+    report: Report = field(default_factory=Report)
+    tokens: int = 0
+    fixes_offered: int = 0
+    review_next: tuple[int, ...] = ()  # pull requests that need a job of their own now, perhaps this one again

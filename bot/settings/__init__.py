@@ -1,0 +1,1 @@
+"""The operator's environment, and a repository's .bbj-bot.toml."""

@@ -1,0 +1,106 @@
+"""The settings of .bbj-bot.toml. Plain dataclasses, so that a run without the file never loads pydantic."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
+
+from annotated_types import Interval, MaxLen
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+CONFIG_PATH = ".bbj-bot.toml"
+
+_Names = Annotated[tuple[Annotated[str, MaxLen(200)], ...], MaxLen(200)]
+
+
+class _Section:
+    __pydantic_config__: ClassVar = {"extra": "forbid", "use_attribute_docstrings": True}
+
+
+@dataclass(frozen=True)
+class CodeConfig(_Section):
+    """The check of BBj programs and fenced blocks."""
+
+    enabled: bool = True
+    """Whether this check runs."""
+    blocking: bool = True
+    """Whether its findings can fail the check. If not, they make it neutral."""
+    extensions: _Names = (".bbj", ".bbx", ".src", ".aon", ".prc", ".bbjt", ".cdf")
+    """File name endings of BBj programs, in any case."""
+    fence_tags: _Names = ("bbj", "basic")
+    """Tags that mark a fenced block as BBj, in any case."""
+    detect_fences: bool = True
+    """Whether to look for BBj in blocks that have no tag, a generic one, or `java`. Such blocks only ever warn."""
+    attempts: Annotated[int, Interval(ge=1, le=5)] = 3
+    """Versions of broken code to validate, the original included. 1 never asks the model."""
+
+
+@dataclass(frozen=True)
+class AlignmentConfig(_Section):
+    """The check of subtasks against their task and story."""
+
+    enabled: bool = True
+    """Whether this check runs."""
+    blocking: bool = False
+    """Whether a misaligned subtask is an error rather than a warning."""
+
+
+@dataclass(frozen=True)
+class AcceptanceConfig(_Section):
+    """The check of tasks that are claimed done."""
+
+    enabled: bool = True
+    """Whether this check runs."""
+    blocking: bool = True
+    """Whether a failed task fails the check. If not, it makes it neutral."""
+    block_until_cleared: bool = False
+    """Whether criteria that are pending or need a person fail the check too."""
+    tests: _Names = ()
+    """Names of the CI checks or jobs that `tests pass` means."""
+    checks: _Names = ()
+    """Further names of CI checks or jobs that a criterion may rely on."""
+
+
+@dataclass(frozen=True)
+class RepositoryConfig(_Section):
+    """Settings of bbj-bot for one repository. They are read from the base branch."""
+
+    include: _Names = ()
+    """Paths to check, as in .gitignore. Empty means all."""
+    exclude: _Names = ()
+    """Paths to leave alone, as in .gitignore."""
+    drafts: bool = True
+    """Whether drafts are reviewed before someone comments `/validate`."""
+    fail_level: Literal["error", "warning", "never"] = "error"
+    """The lowest severity that fails the check."""
+    fail_on_neutral: bool = False
+    """Whether anything not checked, or waiting for a person, fails the check."""
+    max_comments: Annotated[int, Interval(ge=0, le=30)] = 20
+    """Inline comments for one head commit. The other findings are listed in the summary."""
+    model: bool = True
+    """Whether this repository's code and planning text may be sent to the model."""
+    code: CodeConfig = field(default_factory=CodeConfig)
+    alignment: AlignmentConfig = field(default_factory=AlignmentConfig)
+    acceptance: AcceptanceConfig = field(default_factory=AcceptanceConfig)
+
+    def covers(self, path: str) -> bool:
+        if self.include and not self._included.match_file(path):
+            return False
+        return not (self.exclude and self._excluded.match_file(path))
+
+    @cached_property
+    def _included(self) -> "GitIgnoreSpec":
+        return path_patterns(self.include)
+
+    @cached_property
+    def _excluded(self) -> "GitIgnoreSpec":
+        return path_patterns(self.exclude)
+
+
+def path_patterns(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
+    """Raise ValueError for a malformed pattern."""
+    from pathspec import GitIgnoreSpec
+
+    # The patterns come from a repository, and re2 cannot be made to backtrack.
+    return GitIgnoreSpec.from_lines(patterns, backend="re2")
