@@ -1,0 +1,1 @@
+"""Edits that mend errors without a model."""
