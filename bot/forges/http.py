@@ -1,0 +1,233 @@
+"""HTTP for both forges: one host, bounded replies, patience with rate limits, and no write repeated blindly."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
+from typing import Any
+
+import httpx2
+import structlog
+
+from bot.forges.forge import ForgeError, RateLimited
+
+Sleep = Callable[[float], Awaitable[None]]
+Params = Mapping[str, str | int]
+
+MAX_REPLY_BYTES = 32_000_000
+_FAULT_PAUSES = (0.5, 2.0, 5.0)
+_MAX_REDIRECTS = 5
+_MAX_CONCURRENT_CALLS = 16  # well under GitHub's secondary limit of 100
+_CALL_SECONDS = 120.0
+_UNSTATED_WAIT_SECONDS = 60.0  # what GitHub asks for when a limit names no time
+_MAX_WAIT_SECONDS = 200.0  # in all, for one call: past that the job gives up its slot and comes back later
+
+_log = structlog.get_logger()
+
+
+class Unavailable(ForgeError):
+    """No answer, or a 5xx. A write may or may not have taken effect."""
+
+
+class ReplyTooLarge(ForgeError):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    status: int
+    headers: Mapping[str, str]  # names in lower case
+    body: bytes
+    next_page: str | None = None  # the `rel="next"` link
+
+    @property
+    def ok(self) -> bool:
+        return 200 <= self.status < 300
+
+
+class ForgeHttp:
+    """Gives back every reply except a redirect, a rate limit or a 5xx: what a 4xx means is for the adapter to say.
+
+    A `url` is either absolute or begins with `/` and is appended to the base URL. Only the base URL's host is called.
+    """
+
+    def __init__(
+        self,
+        forge_name: str,
+        base_url: str,
+        *,
+        transport: httpx2.AsyncBaseTransport | None = None,
+        sleep: Sleep = asyncio.sleep,
+        on_rate_limit: Callable[[], None] | None = None,
+    ) -> None:
+        self.sleep = sleep
+        self._forge_name = forge_name
+        self._base_url = base_url.rstrip("/")
+        self._origin = _origin(self._parse(self._base_url))
+        if self._origin[0] not in ("http", "https") or not self._origin[1]:
+            raise ForgeError(f"The address of {forge_name} must begin with https:// or http:// and name a host.")
+        self._on_rate_limit = on_rate_limit
+        self._slots = asyncio.Semaphore(_MAX_CONCURRENT_CALLS)
+        self._client = httpx2.AsyncClient(
+            transport=transport, headers={"user-agent": "bbj-bot"}, timeout=httpx2.Timeout(30, connect=10)
+        )
+
+    @property
+    def host_name(self) -> str:
+        return self._parse(self._base_url).netloc.decode()
+
+    async def aclose(self) -> None:
+        await self._client.aclose()
+
+    async def call(
+        self,
+        method: str,
+        url: str,
+        *,
+        headers: Mapping[str, str],
+        params: Params | None = None,
+        json: Any = None,
+        max_bytes: int = MAX_REPLY_BYTES,
+    ) -> Reply:
+        """A read, or a write that does no harm when it is made twice. Faults are retried."""
+        request = self._build(method, url, headers, params, json)
+        for pause in _FAULT_PAUSES:
+            try:
+                return await self._send_within_limits(request, max_bytes)
+            except Unavailable as fault:
+                _log.warning("forge call failed", cause=str(fault), retry_in=pause)
+                await self.sleep(pause)
+        return await self._send_within_limits(request, max_bytes)
+
+    async def write(
+        self, method: str, url: str, *, headers: Mapping[str, str], json: Any, landed: Callable[[], Awaitable[bool]]
+    ) -> Reply | None:
+        """A write that must not happen twice. After a fault `landed` looks for its effect; if found, None is given."""
+        request = self._build(method, url, headers, None, json)
+        pauses = list(_FAULT_PAUSES)
+        while True:
+            try:
+                return await self._send_within_limits(request, MAX_REPLY_BYTES)
+            except Unavailable as fault:
+                _log.warning("forge write failed", cause=str(fault))
+                # The pause comes first, since the forge may still be at work on the request.
+                await self.sleep(pauses.pop(0))
+                if await landed():
+                    return None
+                if not pauses:
+                    raise
+
+    def _parse(self, url: str) -> httpx2.URL:
+        try:
+            return httpx2.URL(url)
+        except httpx2.InvalidURL as error:
+            raise ForgeError(f"An address of {self._forge_name} is not a valid URL.") from error
+
+    def _build(
+        self, method: str, url: str, headers: Mapping[str, str], params: Params | None, json: Any
+    ) -> httpx2.Request:
+        if not all(value.isascii() and value.isprintable() for value in headers.values()):
+            raise ForgeError(f"The {self._forge_name} token holds a line break or another character that no token has.")
+        address = self._parse(self._base_url + url if url.startswith("/") else url)
+        address = address.copy_merge_params(params) if params else address
+        return self._client.build_request(method, address, headers=headers, json=json)
+
+    async def _send_within_limits(self, request: httpx2.Request, max_bytes: int) -> Reply:
+        waited = 0.0
+        while True:
+            reply = await self._send(request, max_bytes)
+            if reply.status >= 500 and "retry-after" not in reply.headers:
+                raise Unavailable(f"{self._forge_name} answered {reply.status} to {_describe(request)}.")
+            if reply.status < 500 and not _is_rate_limit(reply):
+                return reply
+            wait = _stated_wait(reply.headers) or _UNSTATED_WAIT_SECONDS + waited
+            waited += wait
+            await self._wait_out(reply, wait, affordable=waited <= _MAX_WAIT_SECONDS)
+            if reply.status >= 500:
+                raise Unavailable(f"{self._forge_name} answered {reply.status} to {_describe(request)}.")
+
+    async def _wait_out(self, reply: Reply, seconds: float, *, affordable: bool) -> None:
+        _log.warning("forge asks for a wait", forge=self._forge_name, status=reply.status, seconds=seconds)
+        if self._on_rate_limit:
+            self._on_rate_limit()
+        if not affordable:
+            raise RateLimited(f"{self._forge_name}'s rate limit asks for a wait of {seconds:.0f} seconds.", seconds)
+        await self.sleep(seconds)
+
+    async def _send(self, request: httpx2.Request, max_bytes: int) -> Reply:
+        try:
+            async with self._slots, asyncio.timeout(_CALL_SECONDS):
+                return await self._follow_redirects(request, max_bytes)
+        except (httpx2.RequestError, TimeoutError) as error:
+            # Other errors can quote the request, and with it the token.
+            cause = str(error) if isinstance(error, httpx2.ConnectError) else type(error).__name__
+            raise Unavailable(f"{self._forge_name} did not answer {_describe(request)}: {cause}") from error
+
+    async def _follow_redirects(self, request: httpx2.Request, max_bytes: int) -> Reply:
+        for _ in range(_MAX_REDIRECTS):
+            if _origin(request.url) != self._origin:
+                raise ForgeError(
+                    f"{self._forge_name} pointed to {request.url.scheme}://{request.url.netloc.decode()}, "
+                    "which is not the configured address, so the bot did not go there."
+                )
+            response = await self._client.send(request, stream=True)
+            try:
+                if response.next_request is None:
+                    return await self._read(response, max_bytes)
+            finally:
+                await response.aclose()
+            if response.next_request.method != request.method:  # it would pass for a write that succeeded
+                raise ForgeError(f"{self._forge_name} redirected {_describe(request)}, so nothing was written.")
+            request = response.next_request
+        raise ForgeError(f"{self._forge_name} keeps redirecting {_describe(request)}.")
+
+    async def _read(self, response: httpx2.Response, max_bytes: int) -> Reply:
+        limit = max_bytes if response.is_success else MAX_REPLY_BYTES
+        body = bytearray()
+        async for chunk in response.aiter_bytes():
+            body += chunk
+            if len(body) > limit:
+                call = _describe(response.request)
+                raise ReplyTooLarge(f"{self._forge_name}'s answer to {call} is larger than {limit:,} bytes.")
+        next_page = response.links.get("next", {}).get("url")
+        return Reply(response.status_code, dict(response.headers), bytes(body), next_page)
+
+
+def _origin(url: httpx2.URL) -> tuple[str, str, int | None]:
+    return url.scheme, url.host, url.port
+
+
+def _describe(request: httpx2.Request) -> str:
+    return f"`{request.method} {request.url.raw_path.decode().partition('?')[0]}`"
+
+
+def _is_rate_limit(reply: Reply) -> bool:
+    """GitHub also uses 403, which otherwise is about permissions."""
+    return reply.status == 429 or (
+        reply.status == 403
+        and (
+            "retry-after" in reply.headers
+            or reply.headers.get("x-ratelimit-remaining") == "0"
+            or b"secondary rate limit" in reply.body.lower()
+        )
+    )
+
+
+def _stated_wait(headers: Mapping[str, str]) -> float | None:
+    retry_after = headers.get("retry-after", "")
+    if retry_after.isdecimal():
+        return max(float(retry_after), 1.0)
+    until = _http_date(retry_after)
+    for prefix in ("x-ratelimit", "ratelimit"):
+        reset = headers.get(f"{prefix}-reset", "")
+        if until is None and headers.get(f"{prefix}-remaining") == "0" and reset.isdecimal():
+            until = float(reset)
+    # The forge's own clock is the one that counts, and ours may have drifted.
+    now = _http_date(headers.get("date", "")) or time.time()
+    return None if until is None else max(until - now, 0.0) + 1.0
+
+
+def _http_date(text: str) -> float | None:
+    parts = parsedate_tz(text)
+    return None if parts is None else mktime_tz(parts)
