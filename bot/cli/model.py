@@ -1,0 +1,46 @@
+"""The model for one run of a command."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from bot.claude.model import Model, NoReply, Prompt, Reply
+
+if TYPE_CHECKING:
+    from bot.claude.client import Claude
+    from bot.settings.environment import Environment
+
+
+class ModelOnDemand:
+    """Loads the settings and the SDK when they are first needed: most runs have nothing to ask."""
+
+    def __init__(self, read_environment: Callable[[], "Environment"]) -> None:
+        self._read_environment = read_environment
+        self._claude: Claude | None = None
+
+    @property
+    def name(self) -> str:
+        return self._environment.bbj_bot_model
+
+    async def ask(self, prompt: Prompt) -> Reply:
+        return await self._budgeted.ask(prompt)
+
+    async def aclose(self) -> None:
+        if self._claude:
+            await self._claude.aclose()
+
+    @cached_property
+    def _environment(self) -> "Environment":
+        return self._read_environment()
+
+    @cached_property
+    def _budgeted(self) -> Model:
+        from bot.claude.budget import Allowance, BudgetedModel, MemoryLedger
+        from bot.claude.client import connect
+
+        self._claude = connect(self._environment)
+        if self._claude is None:
+            raise NoReply("ANTHROPIC_API_KEY is not set")
+        # A run may spend what a pull request may.
+        allowance = Allowance("run", self._environment.bbj_bot_tokens_per_pull_request, "this run")
+        return BudgetedModel(self._claude, MemoryLedger(), [allowance])

@@ -1,0 +1,88 @@
+"""What the commands share: the settings, the compiler and the model."""
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from bot.bbj.compiler import Compiler
+from bot.changes.tree import Tree, Unreadable
+from bot.forges.local_git import repository_root
+from bot.settings.repository import CONFIG_PATH, RepositoryConfig
+from bot.tools import Tools
+
+if TYPE_CHECKING:
+    from bot.settings.environment import Environment
+
+CompilerChoice = Literal["auto", "builtin", "bbjcpl"]
+
+
+class CannotRun(Exception):
+    """The command ends with status 2. The message names the cause and what to do."""
+
+
+def project_root(folder: Path) -> Path:
+    """The repository that holds a folder; else the nearest folder with settings; else the folder itself."""
+    real = folder.resolve()
+    configured = (candidate for candidate in (real, *real.parents) if os.path.lexists(candidate / CONFIG_PATH))
+    return repository_root(real) or next(configured, real)
+
+
+async def read_config(tree: Tree) -> RepositoryConfig:
+    content = await tree.read(CONFIG_PATH)
+    if content is None:
+        return RepositoryConfig()
+    if isinstance(content, Unreadable):
+        raise CannotRun(f"{CONFIG_PATH}: {content.reason}")
+    from bot.settings.repository_file import BadConfig, parse_config
+
+    try:
+        return parse_config(content)
+    except BadConfig as error:
+        raise CannotRun(f"{CONFIG_PATH}:{error.line}: {error}") from error
+
+
+def read_environment() -> "Environment":
+    from pydantic import ValidationError
+
+    from bot.settings.environment import Environment
+
+    try:
+        return Environment()
+    except ValidationError as error:
+        # Pydantic's own message quotes the value, which may be a secret.
+        problems = (f"{'.'.join(map(str, each['loc'])).upper()}: {each['msg']}." for each in error.errors())
+        raise CannotRun(" ".join(problems)) from None
+
+
+def choose_compiler(choice: CompilerChoice = "auto") -> Compiler:
+    from bot.bbj.builtin import BuiltinCompiler
+
+    if choice == "builtin":
+        return BuiltinCompiler()
+    from bot.bbj.bbjcpl import find_bbjcpl
+
+    home = os.environ.get("BBJ_HOME")
+    found = find_bbjcpl(Path(home) if home else None)
+    if found is None and choice == "bbjcpl":
+        raise CannotRun("bbjcpl was not found. Set BBJ_HOME to the folder where BBj is installed.")
+    return found or BuiltinCompiler()
+
+
+@asynccontextmanager
+async def make_tools(root: Path, *, compiler: CompilerChoice = "auto", model: bool = True) -> AsyncIterator[Tools]:
+    """The tools for one run on the files under `root`. There is a model only if it is wanted and a key is set."""
+    chosen = choose_compiler(compiler)
+    if not (model and os.environ.get("ANTHROPIC_API_KEY")):
+        yield Tools(chosen)
+        return
+    from bot.cli.disk_cache import DiskCache, cache_file
+    from bot.cli.model import ModelOnDemand
+
+    on_demand = ModelOnDemand(read_environment)
+    try:
+        # Only the model's answers cost enough to be kept between runs.
+        yield Tools(chosen, on_demand, DiskCache(cache_file()), cache_scope=str(root))
+    finally:
+        await on_demand.aclose()

@@ -1,0 +1,135 @@
+"""Files on this machine, and the change that a branch would be as a pull request."""
+
+import asyncio
+import os
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from bot.changes.change import Change
+from bot.changes.tree import MAX_READ_BYTES, Listing, RememberingTree, Unreadable
+from bot.forges.local_git import git, merge_base, records, repository_name, resolve_commit
+
+_LINK = Unreadable("it is a symbolic link")
+_SUBMODULE = Unreadable("it is a submodule")
+_TOO_LARGE = Unreadable(f"it is larger than {MAX_READ_BYTES:,} bytes")
+# Outside a repository the root may be a home folder or a whole disk.
+_MAX_WALKED_FILES = 50_000
+
+
+@dataclass(frozen=True)
+class WorkingTree:
+    """The files under a folder. No path leads out of it, through a link or into .git."""
+
+    root: Path
+
+    async def revision(self) -> str | None:
+        return None
+
+    async def read(self, path: str) -> bytes | Unreadable | None:
+        parts = path.split("/")
+        if "\0" in path or any(part.lower() in ("", ".", "..", ".git") for part in parts):
+            return None
+        try:
+            return self._read(parts)
+        except (FileNotFoundError, NotADirectoryError, UnicodeEncodeError):
+            return None
+        except OSError as error:
+            return Unreadable(f"it cannot be read ({error.strerror})")
+
+    async def listing(self) -> Listing:
+        """In a repository, what `git add --all` would commit."""
+        return await asyncio.to_thread(self._list)
+
+    def _read(self, parts: list[str]) -> bytes | Unreadable | None:
+        file = self.root
+        for folder in parts[:-1]:
+            file /= folder
+            if file.is_symlink():
+                return None
+        file /= parts[-1]
+        status = file.lstat()
+        if stat.S_ISLNK(status.st_mode):
+            return _LINK
+        if stat.S_ISDIR(status.st_mode):
+            return _SUBMODULE if (file / ".git").exists() else None
+        if not stat.S_ISREG(status.st_mode):
+            return Unreadable("it is not a regular file")
+        return _TOO_LARGE if status.st_size > MAX_READ_BYTES else file.read_bytes()
+
+    def _list(self) -> Listing:
+        if (self.root / ".git").exists():
+            return Listing(frozenset(unignored_files(self.root)))
+        paths: set[str] = set()
+        for path in walk(self.root):
+            if len(paths) == _MAX_WALKED_FILES:
+                return Listing(frozenset(paths), complete=False)
+            paths.add(path)
+        return Listing(frozenset(paths))
+
+
+def unignored_files(folder: Path) -> list[str]:
+    """The files under a folder of a repository, tracked or not, relative to that folder."""
+    listed = records(git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+    return [path for path in dict.fromkeys(listed) if not path.endswith("/") and os.path.lexists(folder / path)]
+
+
+def walk(folder: Path) -> Iterator[str]:
+    """The files under any folder, relative to it. Links are not followed."""
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if name != ".git"]
+        relative = Path(parent).relative_to(folder)
+        yield from ((relative / name).as_posix() for name in files)
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    mode: str
+    blob: str
+    size: str
+
+
+@dataclass(frozen=True)
+class CommitTree:
+    root: Path
+    commit: str
+
+    async def revision(self) -> str | None:
+        return self.commit
+
+    async def read(self, path: str) -> bytes | Unreadable | None:
+        entry = self._entries.get(path)
+        if entry is None:
+            return None
+        if unreadable := {"120000": _LINK, "160000": _SUBMODULE}.get(entry.mode):
+            return unreadable
+        if int(entry.size) > MAX_READ_BYTES:
+            return _TOO_LARGE
+        return await asyncio.to_thread(git, self.root, "cat-file", "blob", entry.blob)
+
+    async def listing(self) -> Listing:
+        return Listing(frozenset(self._entries))
+
+    @cached_property
+    def _entries(self) -> dict[str, _Entry]:
+        entries = {}
+        for record in records(git(self.root, "ls-tree", "-r", "-l", "-z", "--full-tree", self.commit)):
+            details, path = record.split("\t", 1)
+            mode, _, blob, size = details.split()
+            entries[path] = _Entry(mode, blob, size)
+        return entries
+
+
+async def local_change(root: Path, base_ref: str) -> Change:
+    """From the merge base to the working tree, untracked files included. Raise GitError."""
+    from bot.forges.local_diff import changed_files
+
+    base = merge_base(root, resolve_commit(root, base_ref))
+    return Change(
+        files=await asyncio.to_thread(changed_files, root, base),
+        base=RememberingTree(CommitTree(root, base)),
+        head=RememberingTree(WorkingTree(root)),
+        repository_name=repository_name(root),
+    )

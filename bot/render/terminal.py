@@ -1,0 +1,130 @@
+"""The report for a terminal, in the form that editors know from compilers."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bot.report import Finding, Report, Suggestion
+
+_TAB_STOP = 8
+_SHOWN_BEFORE_CARET, _SHOWN_AFTER_CARET = 100, 100
+_COLOURS = {"error": "1;31", "warning": "1;33", "notice": "1;36", "bold": "1", "faint": "2", "new": "32"}
+_VERIFIERS = {"builtin": "the built-in checker", "bbjcpl": "bbjcpl"}
+# Controls, characters that reorder or hide text, bytes that are not UTF-8, and line separators.
+_UNPRINTABLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
+
+
+def printable(text: str) -> str:
+    """One line in which nothing acts on the terminal: such characters are spelt out, as in `\\x1b`."""
+    return text if text.isprintable() else "".join(map(_spelt_out, text))
+
+
+def _spelt_out(character: str) -> str:
+    if "\udc80" <= character <= "\udcff":
+        return f"\\x{ord(character) - 0xDC00:02x}"
+    return ascii(character)[1:-1] if unicodedata.category(character) in _UNPRINTABLE else character
+
+
+@dataclass(frozen=True, slots=True)
+class _Paint:
+    enabled: bool
+
+    def __call__(self, style: str, text: str) -> str:
+        return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if self.enabled else text
+
+
+def findings_text(report: Report, *, colour: bool = False) -> str:
+    """The findings, what was not checked, and the notes. Every line ends in a newline."""
+    paint = _Paint(colour)
+    blocks = ["".join(f"{line}\n" for line in _finding_lines(finding, paint)) for finding in report.findings]
+    remarks = "".join(f"{line}\n" for line in _remarks(report, paint))
+    return "\n".join(filter(None, [*blocks, remarks]))
+
+
+def tally(report: Report) -> str:
+    """One line: what was found, in how many files, and by which compiler."""
+    severities: Counter[str] = Counter(finding.severity for finding in report.findings)
+    found = ", ".join(counted(severities[name], name) for name in ("error", "warning", "notice") if severities[name])
+    sentences = [f"Found {found}."] if found else []
+    if report.compiler:
+        clean = ": no new errors" if report.old_errors else ": no errors"
+        files = counted(report.checked_files, "file")
+        sentences.append(f"Checked {files} with {_VERIFIERS[report.compiler]}{'' if found else clean}.")
+    elif not (found or report.unchecked or report.subtasks or report.tasks):
+        sentences.append("No BBj to check.")
+    if unchecked := len({item.path for item in report.unchecked}):
+        sentences.append(f"Could not check {counted(unchecked, 'file')}.")
+    return " ".join(sentences)
+
+
+def counted(number: int, noun: str) -> str:
+    plural = "es" if noun.endswith("x") else "s"
+    return f"{number:,} {noun}{'' if number == 1 else plural}"
+
+
+def _finding_lines(finding: Finding, paint: _Paint) -> Iterator[str]:
+    place = paint("bold", f"{printable(finding.path)}:{finding.line}:{finding.column}:")
+    severity = paint(finding.severity, f"{finding.severity}:")
+    yield f"{place} {severity} {printable(finding.message)} {paint('faint', f'[{printable(finding.rule)}]')}"
+    width = len(str(finding.line)) + 2
+    margin = " " * width
+    if finding.source_line.strip():
+        shown, offset = _excerpt(finding.source_line, finding.column)
+        yield f"{paint('faint', f'{finding.line:>{width}} |')} {shown}"
+        yield f"{margin} {paint('faint', '|')} {' ' * offset}{paint(finding.severity, '^')}"
+    if finding.advice:
+        yield f"{margin} = {printable(finding.advice)}"
+    if finding.suggestion:
+        yield f"{margin} = {_describe(finding.suggestion, finding)}"
+        yield from (f"{margin} {paint('new', f'+ {_laid_out(line)}')}" for line in finding.suggestion.lines)
+    elif finding.attempts > 1:
+        yield f"{margin} = no fix found in {finding.attempts} attempts"
+
+
+def _describe(suggestion: Suggestion, finding: Finding) -> str:
+    kind = "fix" if suggestion.origin == "rule" else "the model's fix"
+    if suggestion.verified_by:
+        kind += f", verified by {_VERIFIERS[suggestion.verified_by]}"
+    start, end = suggestion.start_line, suggestion.end_line
+    span = f"line {start}" if start == end else f"lines {start}-{end}"
+    if not suggestion.lines:
+        return f"{kind}: delete {span}"
+    return f"{kind}:" if start == end == finding.line else f"{kind}: replace {span} with"
+
+
+def _excerpt(line: str, column: int) -> tuple[str, int]:
+    """The part of a line round a column, and the number of cells before that column."""
+    start, end = max(0, column - 1 - _SHOWN_BEFORE_CARET), column + _SHOWN_AFTER_CARET
+    opening, closing = "..." if start else "", "..." if end < len(line) else ""
+    return _laid_out(opening + line[start:end] + closing), _cells(_laid_out(opening + line[start : column - 1]))
+
+
+def _laid_out(line: str) -> str:
+    """With tabs as spaces, so that the caret does not depend on the terminal's tab stops."""
+    shown = ""
+    *before_tabs, last = map(printable, line.split("\t"))
+    for part in before_tabs:
+        shown += part
+        shown += " " * (_TAB_STOP - _cells(shown) % _TAB_STOP)
+    return shown + last
+
+
+def _cells(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def _remarks(report: Report, paint: _Paint) -> Iterator[str]:
+    note = paint("notice", "note:")
+    for item in report.unchecked:
+        place = paint("bold", f"{printable(item.path)}: ") if item.path else ""
+        yield f"{place}{paint('warning', 'not checked:')} {printable(item.reason)}"
+    for old in report.old_errors:
+        yield f"{paint('bold', f'{printable(old.path)}:')} {note} {counted(old.count, 'error')} from before this change"
+    for opt_out in report.opt_outs:
+        yield f"{paint('bold', f'{printable(opt_out.path)}:{opt_out.line}:')} {note} opted out of the check"
+    yield from (f"{note} {printable(text)}" for text in report.notes)
