@@ -1,0 +1,131 @@
+"""Subtask files: queues, bare arrays and fragments."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from bot.checks.planning.json_document import JsonDocument, Node
+
+_FILE_NAME = re.compile(r"(?:^|[-_.])subtasks(?:[-_.].*)?\.json$")
+_LOOK_ALIKE_ENDINGS = (".schema.json", ".template.json", ".example.json")
+_LOOK_ALIKE_FOLDERS = {"schemas", "templates", "fixtures", "test-fixtures", "__fixtures__", "testdata", "node_modules"}
+_DONE_WORDS = {"true", "completed", "complete", "done"}
+
+
+class NotAQueue(Exception):
+    """The file is JSON, but neither a list nor an object with a `subtasks` list."""
+
+
+@dataclass(frozen=True, slots=True)
+class Subtask:
+    """One entry of a file. Text that is absent, or is not text, reads as empty."""
+
+    path: str
+    index: int
+    node: Node
+    fields: Mapping[str, object]  # as written; bookkeeping fields may hold local paths, so never show them all
+    line: int
+    end_line: int
+
+    @property
+    def id(self) -> str:
+        return _name(self.fields.get("id"))
+
+    @property
+    def title(self) -> str:
+        return _text(self.fields.get("title"))
+
+    @property
+    def description(self) -> str:
+        return _text(self.fields.get("description"))
+
+    @property
+    def task_ref(self) -> str:
+        return _name(self.fields.get("taskRef"))
+
+    @property
+    def story_ref(self) -> str:
+        return _name(self.fields.get("storyRef"))
+
+    @property
+    def criteria(self) -> tuple[str, ...]:
+        return tuple(filter(None, map(_text, _listed(self.fields.get("acceptanceCriteria")))))
+
+    @property
+    def files_to_read(self) -> tuple[str, ...]:
+        return tuple(filter(None, map(_text, _listed(self.fields.get("filesToRead")))))
+
+    @property
+    def blocked_by(self) -> tuple[str, ...]:
+        return tuple(filter(None, map(_name, _listed(self.fields.get("blockedBy")))))
+
+    @property
+    def done(self) -> bool:
+        # Old records have only `status`.
+        return str(self.fields.get("done", self.fields.get("status"))).lower() in _DONE_WORDS
+
+    @property
+    def reference(self) -> str:
+        return f"{self.path}#{self.id}"
+
+
+@dataclass(frozen=True, slots=True)
+class SubtaskFile:
+    path: str
+    document: JsonDocument
+    array: Node
+    subtasks: tuple[Subtask, ...]  # every entry in order, even one that is no object and so has no fields
+    story_ref: str  # from the queue's `metadata`
+
+    def line_of(self, subtask: Subtask, field: str) -> int:
+        """Where a field's value begins, or else the subtask."""
+        return self.document.line(self.document.members(subtask.node).get(field, subtask.node).start)
+
+
+def is_subtask_file(path: str) -> bool:
+    *folders, name = path.lower().split("/")
+    if name.endswith(_LOOK_ALIKE_ENDINGS) or not _LOOK_ALIKE_FOLDERS.isdisjoint(folders):
+        return False
+    return _FILE_NAME.search(name) is not None
+
+
+def is_archived(path: str) -> bool:
+    return posixpath.basename(posixpath.dirname(path)).lower() == "archive"
+
+
+def milestone_of(path: str) -> str:
+    """The folder whose queue, fragments and archives share their ids and their `tasks/`."""
+    folder = posixpath.dirname(path)
+    return posixpath.dirname(folder) if is_archived(path) else folder
+
+
+def read_subtasks(path: str, content: bytes) -> SubtaskFile:
+    """Raise BadJson, PastLimit or NotAQueue."""
+    document = JsonDocument(content)
+    members = document.members(document.root)
+    array = members.get("subtasks", document.root)
+    if not isinstance(array.value, list):
+        raise NotAQueue("The file is neither a list of subtasks nor an object with a `subtasks` list.")
+    subtasks = tuple(
+        Subtask(path, index, node, _fields(node), document.line(node.start), document.line(node.end - 1))
+        for index, node in enumerate(document.elements(array))
+    )
+    story_ref = _name(_fields(members["metadata"]).get("storyRef")) if "metadata" in members else ""
+    return SubtaskFile(path, document, array, subtasks, story_ref)
+
+
+def _fields(node: Node) -> Mapping[str, object]:
+    return node.value if isinstance(node.value, dict) else {}
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) and value.strip() else ""
+
+
+def _name(value: object) -> str:
+    return str(value) if type(value) is int else _text(value).strip()
+
+
+def _listed(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
