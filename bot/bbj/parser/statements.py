@@ -42,7 +42,9 @@ def _label(cursor: Cursor) -> None:
         raise cursor.fault("reserved-word", "{found} is a reserved word, so it cannot name a label.")
     cursor.at += 2
     if cursor.peek() == ";":
-        raise cursor.fault("label-semicolon", "No `;` may follow a label; the statement comes straight after the colon.")
+        raise cursor.fault(
+            "label-semicolon", "No `;` may follow a label; the statement comes straight after the colon."
+        )
 
 
 def _statements(cursor: Cursor) -> None:

@@ -68,7 +68,7 @@ FUNCTIONS = {
     **_functions(
         "string",
         """adjn and:ss argv:n ath:s bin:nn chanopt chr:n clientenv cliptostr cpl crc crc16 ctrl:nn/nn cvs:sa/a date:a/aa
-        decrypt dims dir:a dsk:a encrypt env errmes:n/s fattr:s/s fbin:n fid:a field:ss/a fileopen fileopt filesave
+        decrypt dims dir:a dsk:a encrypt env errmes:n/s fattr:s/s fbin:n fid:a field:s/sa fileopen fileopt filesave
         fill:n/s fin:a/a gap hsh hta:s info:nn ior:ss key:n keyf:n keyl:n keyn:n keyp:n keyr kgen linfo lrc lst menuinfo
         not:s notice noticetpl pad:sn/aa pck pgm:n/a prompt pub resfirst resget resinfo resnext sendmsg serverenv seval
         sqlerr sqlfetch:n sqllist sqltables sqltmpl:n ssort stbl:s/s str:a/a swap tbl tmpl:n tsk winfirst wininfo

@@ -1,0 +1,51 @@
+"""A diagnostic together with its cure."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from bot.bbj.compiler import Diagnostic, Edit
+from bot.bbj.lines import Line, Splice
+from bot.bbj.reading import Parsed
+from bot.bbj.rules import WARNINGS
+
+_MAX_QUOTED = 60
+
+
+class Problem(NamedTuple):
+    line: Line
+    diagnostic: Diagnostic
+    cure: tuple[Edit, ...]  # edits that need each other; none unless only one reading is plausible
+
+
+def problem(line: Line, offset: int, rule: str, message: str, cure: Iterable[Edit] = ()) -> Problem:
+    diagnostic = Diagnostic(*line.position(offset), rule, message, "warning" if rule in WARNINGS else "error")
+    return Problem(line, diagnostic, tuple(cure))
+
+
+def problem_at(parsed: Parsed, at: int, rule: str, message: str, cure: Iterable[Edit] = ()) -> Problem:
+    """A problem with token number `at`, for which `{found}` stands in the message."""
+    message = message.replace("{found}", quoted(parsed.written(at)))
+    return problem(parsed.line, parsed.span(at)[0], rule, message, cure)
+
+
+def quoted(code: str) -> str:
+    """The author's code, fit to stand in a message."""
+    if not code:
+        return "the end of the line"
+    if code == "`":
+        return "a backtick"
+    shown = "".join(character if character.isprintable() else "?" for character in code[:_MAX_QUOTED])
+    return "`" + shown.replace("`", "'") + ("…`" if len(code) > _MAX_QUOTED else "`")
+
+
+def rewritten(line: Line, *splices: Splice) -> Edit:
+    return Edit(line.number, line.last_number, tuple(line.spliced(splices).physical()))
+
+
+def respelt(parsed: Parsed, at: int, word: str) -> Edit:
+    """The line with `word` in the place of token number `at`."""
+    return rewritten(parsed.line, Splice(*parsed.span(at), word))
+
+
+def followed_by(line: Line, *added: str) -> Edit:
+    return Edit(line.number, line.last_number, (*line.physical(), *added))

@@ -1,0 +1,45 @@
+"""Reads a text into parsed logical lines."""
+
+from itertools import accumulate
+from typing import NamedTuple
+
+from bot.bbj.lexer import spans, words
+from bot.bbj.limits import MAX_FILE_BYTES, MAX_LINE_CHARACTERS, MAX_NESTING, PastLimit
+from bot.bbj.lines import Line, logical_lines
+from bot.bbj.parser.cursor import Fault, Mark
+from bot.bbj.parser.statements import parse
+
+DEPTH_CHANGE = {"(": 1, "[": 1, ")": -1, "]": -1}
+
+
+class Parsed(NamedTuple):
+    line: Line
+    words: list[str]
+    marks: list[Mark]
+    fault: Fault | None
+
+    def span(self, at: int) -> tuple[int, int]:
+        """Where token number `at` starts and ends. Past the last token, that is an empty span at its end."""
+        found = spans(self.line.text)
+        end = found[-1][1] if found else 0
+        return found[at] if at < len(found) else (end, end)
+
+    def written(self, at: int) -> str:
+        """A token in the author's case."""
+        return self.line.text[slice(*self.span(at))]
+
+
+def read(text: str) -> list[Parsed]:
+    """Every logical line that holds a token. Raises `PastLimit`."""
+    if len(text) > MAX_FILE_BYTES:
+        raise PastLimit(f"it is larger than {MAX_FILE_BYTES // 2**20} MiB")
+    return [parsed for parsed in map(read_line, logical_lines(text)) if parsed.words[0]]
+
+
+def read_line(line: Line) -> Parsed:
+    if len(line.text) > MAX_LINE_CHARACTERS:
+        raise PastLimit(f"line {line.number} is longer than {MAX_LINE_CHARACTERS:,} characters")
+    found = words(line.text)
+    if len(found) > MAX_NESTING and max(accumulate(DEPTH_CHANGE.get(word, 0) for word in found)) > MAX_NESTING:
+        raise PastLimit(f"line {line.number} nests brackets more than {MAX_NESTING} deep")
+    return Parsed(line, found, *parse(found))
