@@ -16,6 +16,8 @@ from bot.report import Conclusion, Severity
 
 CHECK_NAME = "bbj-bot"
 
+Visibility = Literal["everything", "title", "nothing"]
+
 
 class ForgeError(Exception):
     """The message is shown to users: it names the cause and holds no secret."""
@@ -106,10 +108,14 @@ class CheckResult:
 class Check(Protocol):
     """The bot's check run or commit status on one commit. Each call is safe to repeat after a crash."""
 
+    @property
+    def shows(self) -> Visibility:
+        """How much of a result people will see there, as far as is known by now."""
+
     async def start(self) -> None:
         """Show it as running. If the bot may not, `finish` will say so."""
 
-    async def finish(self, result: CheckResult) -> Literal["everything", "title", "nothing"]:
+    async def finish(self, result: CheckResult) -> Visibility:
         """Complete it, started or not, and say how much of the result people can now see there."""
 
     async def cancel(self) -> None:

@@ -1,0 +1,53 @@
+"""Runs the checks that a repository has switched on."""
+
+import asyncio
+from collections.abc import Coroutine, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from bot.changes.change import Change
+from bot.changes.tree import RememberingTree
+from bot.checks.acceptance.check import check_acceptance
+from bot.checks.alignment.check import check_alignment
+from bot.checks.code.check import check_code
+from bot.report import Decision, Report, Unchecked, combine
+from bot.review.settings import edits_settings, read_settings
+from bot.settings.repository import RepositoryConfig
+from bot.tools import Tools
+
+WHOLE_CHANGE = "."
+
+
+async def run_checks(
+    change: Change,
+    config: RepositoryConfig,
+    tools: Tools,
+    decisions: Sequence[Decision] = (),
+    failed_heads: Mapping[str, int] | None = None,
+) -> Report:
+    change = replace(change, base=RememberingTree(change.base), head=RememberingTree(change.head))
+    tools = tools if config.model else replace(tools, model=None)
+    checks = [_check_edited_settings(change)]
+    if config.code.enabled:
+        checks.append(check_code(change, config, tools))
+    if config.alignment.enabled:
+        checks.append(check_alignment(change, config, tools, decisions))
+    if config.acceptance.enabled:
+        checks.append(check_acceptance(change, config, tools, decisions, failed_heads or {}))
+    hidden = Report(unchecked=(Unchecked(WHOLE_CHANGE, change.hidden),) if change.hidden else ())
+    return combine([hidden, *await _together(checks)])
+
+
+async def _check_edited_settings(change: Change) -> Report:
+    fault = (await read_settings(change.head)).fault if edits_settings(change) else None
+    return Report(findings=(fault,) if fault else ())
+
+
+async def _together(checks: Iterable[Coroutine[Any, Any, Report]]) -> list[Report]:
+    """Unlike a TaskGroup, raise the first failure as it is: callers tell a forge's errors apart by their type."""
+    tasks = [asyncio.create_task(check) for check in checks]
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()

@@ -1,0 +1,33 @@
+"""Whether a report passes."""
+
+from collections.abc import Iterable
+
+from bot.report import Conclusion, Finding, Report
+from bot.settings.repository import RepositoryConfig
+
+_BEST_FIRST: tuple[Conclusion, ...] = ("success", "neutral", "failure")
+_FAILING_SEVERITIES = {"warning": {"error", "warning"}, "error": {"error"}, "never": set()}
+
+
+def conclude(report: Report, config: RepositoryConfig) -> Conclusion:
+    is_waiting = any(task.status in ("pending", "needs_person") for task in report.tasks)
+    is_incomplete = bool(report.unchecked) or any(subtask.status == "unchecked" for subtask in report.subtasks)
+    if (
+        any(_fails(finding, config) for finding in report.findings)
+        or any(unchecked.was_checkable for unchecked in report.unchecked)
+        or (is_waiting and config.acceptance.block_until_cleared)
+        or ((is_waiting or is_incomplete) and config.fail_on_neutral)
+    ):
+        return "failure"
+    has_errors = any(finding.severity == "error" for finding in report.findings)
+    return "neutral" if has_errors or is_waiting or is_incomplete else "success"
+
+
+def worst(conclusions: Iterable[Conclusion]) -> Conclusion:
+    return max(conclusions, key=_BEST_FIRST.index)
+
+
+def _fails(finding: Finding, config: RepositoryConfig) -> bool:
+    # The alignment check applies its own `blocking`, by the severity that it gives a misaligned subtask.
+    blocking = {"code": config.code.blocking, "alignment": True, "acceptance": config.acceptance.blocking}
+    return blocking[finding.check] and finding.severity in _FAILING_SEVERITIES[config.fail_level]

@@ -1,0 +1,75 @@
+"""The hidden last line of each comment, which is the bot's memory of a pull request. This is a stored format."""
+
+import base64
+import json
+import re
+import zlib
+from typing import Annotated, Literal
+
+import structlog
+from pydantic import BaseModel, Field, TypeAdapter
+
+from bot.report import CheckName, Decision
+
+_MARKER = re.compile(r"<!-- bbj-bot:1 ([\w=-]+) -->")
+
+
+class FindingMarker(BaseModel, frozen=True):
+    kind: Literal["finding"] = "finding"
+    serial: int  # tells apart two threads about one finding, so that a retried write finds its own
+    head: str
+    check: CheckName
+    key: str
+    path: str
+    line: int
+    surroundings: str
+    subject: str | None = None
+    is_fixed: bool = False
+
+
+class ReviewMarker(BaseModel, frozen=True):
+    kind: Literal["review"] = "review"
+    serial: int
+    head: str
+
+
+class SummaryMarker(BaseModel, frozen=True):
+    kind: Literal["summary"] = "summary"
+    head: str
+    open_tasks: tuple[str, ...] = ()  # tasks that `head` did not settle
+    earlier_failures: dict[str, int] = Field(default_factory=dict)  # for each task, the heads before it that did not
+    ci: str | None = None  # a digest of the CI results that the verdict rests on
+
+
+class ReplyMarker(BaseModel, frozen=True):
+    kind: Literal["reply"] = "reply"
+    command: str
+    decisions: tuple[Decision, ...] = ()
+    wants_review: bool = False
+    slowed_user: str | None = None  # the id of the user who is told here of the rate limit
+
+
+Marker = FindingMarker | ReviewMarker | SummaryMarker | ReplyMarker
+_ANY_MARKER: TypeAdapter[Marker] = TypeAdapter(Annotated[Marker, Field(discriminator="kind")])
+
+
+def marked(text: str, marker: Marker) -> str:
+    # The standard library's JSON can hold the surrogates of a path that is not UTF-8.
+    document = json.dumps(marker.model_dump(), separators=(",", ":"))
+    return f"{text}\n\n<!-- bbj-bot:1 {base64.urlsafe_b64encode(zlib.compress(document.encode())).decode()} -->"
+
+
+def read_marker(body: str) -> Marker | None:
+    """Only the last line counts: the ones before it may quote anything."""
+    match = _MARKER.fullmatch(body.rstrip().rpartition("\n")[2])
+    if not match:
+        return None
+    try:
+        return _ANY_MARKER.validate_python(json.loads(zlib.decompress(base64.urlsafe_b64decode(match[1]))))
+    except (ValueError, zlib.error) as error:
+        structlog.get_logger().warning("ignoring a damaged marker", error=str(error))
+        return None
+
+
+def unmarked(body: str) -> str:
+    return body.rstrip().rpartition("\n")[0].rstrip()

@@ -1,0 +1,50 @@
+"""What the bot has already said on a pull request, read from the markers in its own comments."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from bot.forges.forge import OwnComment, Thread
+from bot.report import Decision
+from bot.review.markers import FindingMarker, ReplyMarker, SummaryMarker, read_marker
+
+
+@dataclass(frozen=True)
+class PostedSummary:
+    comment: OwnComment
+    marker: SummaryMarker
+
+
+@dataclass(frozen=True)
+class PostedFinding:
+    thread: Thread
+    marker: FindingMarker
+
+
+@dataclass(frozen=True)
+class Conversation:
+    summary: PostedSummary | None
+    replies: Mapping[str, ReplyMarker]  # by command, oldest first
+
+    @property
+    def decisions(self) -> list[Decision]:
+        return [decision for reply in self.replies.values() for decision in reply.decisions]
+
+    def failures_before(self, head: str) -> dict[str, int]:
+        """For each task, how many other heads left it unsettled."""
+        if self.summary is None:
+            return {}
+        marker = self.summary.marker
+        return dict(Counter(marker.earlier_failures) + Counter(marker.open_tasks if marker.head != head else ()))
+
+
+def read_conversation(comments: Iterable[OwnComment]) -> Conversation:
+    markers = [(comment, read_marker(comment.body)) for comment in comments]
+    summaries = (PostedSummary(comment, marker) for comment, marker in markers if isinstance(marker, SummaryMarker))
+    replies = {marker.command: marker for _, marker in markers if isinstance(marker, ReplyMarker)}
+    return Conversation(next(summaries, None), replies)
+
+
+def read_threads(threads: Iterable[Thread]) -> list[PostedFinding]:
+    markers = ((thread, read_marker(thread.body)) for thread in threads)
+    return [PostedFinding(thread, marker) for thread, marker in markers if isinstance(marker, FindingMarker)]

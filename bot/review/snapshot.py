@@ -1,0 +1,132 @@
+"""One pull request at one head, with everything about it read at most once."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.changes.change import Change, CiResult
+from bot.claude.budget import Allowance, BudgetedModel, daily_allowance
+from bot.forges.events import Repository
+from bot.forges.forge import Forge, PullRequest
+from bot.report import Report, Unchecked, combine
+from bot.review.checks import WHOLE_CHANGE, run_checks
+from bot.review.job import Resources
+from bot.review.posted import Conversation, PostedFinding, read_conversation, read_threads
+from bot.review.settings import Settings, edits_settings, read_settings
+from bot.settings.repository import CONFIG_PATH, RepositoryConfig
+from bot.tools import Tools, digest
+
+
+class Spending:
+    """The model as one job may use it on one pull request."""
+
+    def __init__(self, resources: Resources, host_name: str, repository: Repository, number: int) -> None:
+        self._ledger = resources.ledger
+        self._account = f"pull-request:{host_name}:{repository.id}:{number}"
+        allowances = [
+            Allowance(self._account, resources.tokens_per_pull_request, "pull request"),
+            daily_allowance(repository.forge, repository.installation, resources.tokens_per_day),
+        ]
+        model = resources.tools.model
+        self.model = BudgetedModel(model, resources.ledger, allowances) if model else None
+
+    @property
+    def in_this_job(self) -> int:
+        return self.model.spent.total if self.model else 0
+
+    async def in_all(self) -> int:
+        return await self._ledger.spent(self._account) if self.model else 0
+
+
+def scoped_tools(resources: Resources, host_name: str, repository: Repository) -> Tools:
+    return replace(resources.tools, cache_scope=f"{host_name}/{repository.id}", model=None)
+
+
+class Snapshot:
+    def __init__(
+        self, forge: Forge, resources: Resources, pull_request: PullRequest, settings: Settings, spending: Spending
+    ) -> None:
+        self.forge = forge
+        self.resources = resources
+        self.pull_request = pull_request
+        self.settings = settings
+        self.spending = spending
+        self.tools = replace(
+            scoped_tools(resources, forge.host_name, forge.repository),
+            model=spending.model if settings.config.model else None,
+        )
+        self._change: Change | None = None
+        self._conversation: Conversation | None = None
+        self._threads: list[PostedFinding] | None = None
+        self._ci: Sequence[CiResult] | None = None
+
+    @classmethod
+    async def take(cls, forge: Forge, resources: Resources, spending: Spending | None = None) -> "Snapshot":
+        pull_request = await forge.pull_request()
+        settings = await read_settings(forge.tree(pull_request.target))
+        spending = spending or Spending(resources, forge.host_name, forge.repository, pull_request.number)
+        return cls(forge, resources, pull_request, settings, spending)
+
+    async def retake(self) -> "Snapshot":
+        return await self.take(self.forge, self.resources, self.spending)
+
+    @property
+    def config(self) -> RepositoryConfig:
+        return self.settings.config
+
+    @property
+    def head(self) -> str:
+        return self.pull_request.head
+
+    @property
+    def is_ignored_draft(self) -> bool:
+        return self.pull_request.is_draft and not self.config.drafts
+
+    @property
+    def ci_digest(self) -> str | None:
+        """Stands for the CI results that the settings name, or is None if nothing has asked for them."""
+        if self._ci is None:
+            return None
+        named = {*self.config.acceptance.tests, *self.config.acceptance.checks}
+        return digest(sorted((result.name, result.state) for result in self._ci if result.name in named))[:16]
+
+    async def change(self) -> Change:
+        if self._change is None:
+            fresh = await self.forge.change(self.pull_request)
+
+            async def remembered_ci() -> Sequence[CiResult]:
+                if self._ci is None:
+                    self._ci = await fresh.ci()
+                return self._ci
+
+            self._change = replace(fresh, ci=remembered_ci)
+        return self._change
+
+    async def conversation(self) -> Conversation:
+        if self._conversation is None:
+            self._conversation = read_conversation(await self.forge.own_comments())
+        return self._conversation
+
+    async def threads(self) -> list[PostedFinding]:
+        if self._threads is None:
+            self._threads = read_threads(await self.forge.own_threads())
+        return self._threads
+
+    async def report(self) -> Report:
+        change, conversation = await self.change(), await self.conversation()
+        if stopped := stopped_by_settings(self.settings, change):
+            return stopped
+        failures = conversation.failures_before(self.head)
+        report = await run_checks(change, self.config, self.tools, conversation.decisions, failures)
+        if self.settings.fault:
+            reason = f"The base branch's `{CONFIG_PATH}` is broken, so this change was checked with the defaults."
+            return combine([report, Report(unchecked=(Unchecked(CONFIG_PATH, reason),))])
+        return report
+
+
+def stopped_by_settings(settings: Settings, change: Change) -> Report | None:
+    """Broken settings fail every change but the one that edits them, which could otherwise never be merged."""
+    if settings.fault is None or edits_settings(change):
+        return None
+    fault = replace(settings.fault, message=f"On the base branch: {settings.fault.message}")
+    reason = f"Nothing is checked until `{CONFIG_PATH}` is mended."
+    return Report(findings=(fault,), unchecked=(Unchecked(WHOLE_CHANGE, reason),))
