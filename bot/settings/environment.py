@@ -1,15 +1,16 @@
 """The operator's settings, from the environment."""
 
 from pathlib import Path
+from typing import Literal
 
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 
 class Environment(BaseSettings):
     """Each field is read from the variable of the same name in capitals."""
 
-    model_config = SettingsConfigDict(frozen=True, env_ignore_empty=True, extra="ignore")
+    model_config = SettingsConfigDict(frozen=True, env_ignore_empty=True, extra="ignore", hide_input_in_errors=True)
 
     github_app_id: str | None = None
     github_app_private_key: SecretStr | None = None
@@ -24,12 +25,47 @@ class Environment(BaseSettings):
     anthropic_api_key: SecretStr | None = None
     anthropic_base_url: str | None = None
     bbj_bot_model: str = "claude-sonnet-5-6"
-    bbj_bot_model_concurrency: int = Field(default=8, ge=1)
+    bbj_bot_model_concurrency: int = Field(default=16, ge=1)
     bbj_bot_tokens_per_pull_request: int = Field(default=500_000, ge=0)
     bbj_bot_tokens_per_day: int = Field(default=5_000_000, ge=0)
 
-    port: int = 8000
+    port: int = Field(default=8000, ge=0, le=65535)
     database_url: SecretStr | None = None
     bbj_home: Path | None = None
+    bbj_bot_host: str = "127.0.0.1"
     bbj_bot_data_dir: Path = Field(default_factory=lambda: Path.home() / ".local/share/bbj-bot")
     bbj_bot_api_token: SecretStr | None = None
+    bbj_bot_log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    bbj_bot_allowed_owners: str = ""
+    bbj_bot_commands_per_hour: int = Field(default=30, ge=1)
+
+    bbj_bot_jobs_per_worker: int = Field(default=8, ge=1)
+    bbj_bot_parser_processes: int = Field(default=2, ge=1)
+    bbj_bot_job_attempts: int = Field(default=5, ge=1)
+    bbj_bot_retry_seconds: float = Field(default=2, gt=0)
+    bbj_bot_job_seconds: float = Field(default=900, gt=0)
+    bbj_bot_takeover_seconds: float = Field(default=15, ge=1)
+    bbj_bot_drain_seconds: float = Field(default=20, ge=0)
+    bbj_bot_retention_days: float = Field(default=30, ge=1)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _trim(cls, value: object) -> object:
+        # A secret that was mounted from a file, or a line of a CRLF .env file, ends in a line break.
+        return (value.strip() or None) if isinstance(value, str) and value else value
+
+    @field_validator("bbj_bot_log_level", mode="before")
+    @classmethod
+    def _lower(cls, level: object) -> object:
+        return level.lower() if isinstance(level, str) else level
+
+    @field_validator("bbj_home", "bbj_bot_data_dir")
+    @classmethod
+    def _expand(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser()
+
+    def allows_repository(self, name: str) -> bool:
+        """Whether the repository is listed, or lies under a listed owner or group. No list allows all."""
+        owners = [owner.strip("/@") for owner in self.bbj_bot_allowed_owners.lower().replace(",", " ").split()]
+        return not owners or any(f"{name.lower()}/".startswith(f"{owner}/") for owner in owners)

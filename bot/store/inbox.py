@@ -1,0 +1,144 @@
+"""Events that were acknowledged and are not yet dealt with. Whatever is here will get a job."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+import sqlalchemy as sa
+
+from bot.store.database import Database, Now, upsert
+from bot.store.runs import Run, record_run
+from bot.store.tables import inbox, receipts
+
+
+@dataclass(frozen=True, slots=True)
+class Letter:
+    key: str  # the same for every copy
+    delivery: str  # the forge's id, for the logs
+    subject: str  # what one job at a time works on, such as a pull request
+    event: str  # JSON
+
+
+@dataclass(frozen=True, slots=True)
+class Taken:
+    """A letter in the hands of a job."""
+
+    id: int
+    key: str
+    delivery: str
+    event: str
+    age: float
+    failures: int
+    interruptions: int  # jobs in a row that took it and were never heard of again
+
+
+@dataclass(frozen=True, slots=True)
+class Settlement:
+    """What became of the letters that a job took."""
+
+    done: Sequence[Taken] = ()
+    dropped: Sequence[Taken] = ()  # and forgotten, so that a redelivery is accepted
+    postponed: Sequence[Taken] = ()
+    delay: float = 0
+    is_failure: bool = True  # whether postponing uses up an attempt
+    follow_ups: Sequence[Letter] = ()
+    run: Run | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Backlog:
+    events: int
+    oldest_age: float
+
+
+class Inbox:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._arrivals: list[tuple[Sequence[Letter], asyncio.Future[bool]]] = []
+        self._writer: asyncio.Task[None] | None = None
+
+    async def add(self, letters: Sequence[Letter]) -> bool:
+        """Store them durably, and say whether any was new. Concurrent calls share one commit."""
+        stored = asyncio.get_running_loop().create_future()
+        self._arrivals.append((letters, stored))
+        if self._writer is None or self._writer.done():
+            self._writer = asyncio.create_task(self._write_arrivals())
+        return bool(await stored)
+
+    async def due_subjects(self) -> list[str]:
+        """Longest waiting first."""
+        query = sa.select(inbox.c.subject).where(inbox.c.due_at <= Now()).group_by(inbox.c.subject)
+        return [row.subject for row in await self._database.rows(query.order_by(sa.func.min(inbox.c.id)))]
+
+    async def take(self, subject: str) -> list[Taken]:
+        """All of a subject's letters, oldest first, if any of them is due. They stay here until they are settled."""
+        other = inbox.alias()
+        # Counted in advance, since a job that kills its process cannot count itself afterwards.
+        statement = (
+            sa.update(inbox)
+            .where(inbox.c.subject == subject, sa.exists().where(other.c.subject == subject, other.c.due_at <= Now()))
+            .values(interruptions=inbox.c.interruptions + 1)
+            .returning(
+                *inbox.c["id", "key", "delivery", "event"],
+                Now() - inbox.c.received_at,
+                inbox.c.failures,
+                inbox.c.interruptions - 1,
+            )
+        )
+        return sorted((Taken(*row) for row in await self._database.rows(statement)), key=lambda letter: letter.id)
+
+    async def settle(self, settlement: Settlement) -> None:
+        await self._database.run(lambda connection: _settle(connection, settlement))
+
+    async def backlog(self) -> Backlog:
+        query = sa.select(sa.func.count(), Now() - sa.func.min(inbox.c.received_at))
+        [(events, oldest_age)] = await self._database.rows(query)
+        return Backlog(events, oldest_age or 0.0)
+
+    async def _write_arrivals(self) -> None:
+        while self._arrivals:
+            arrivals, self._arrivals = self._arrivals, []
+            await self._write(arrivals)
+
+    async def _write(self, arrivals: Sequence[tuple[Sequence[Letter], asyncio.Future[bool]]]) -> None:
+        everything = [letter for letters, _ in arrivals for letter in letters]
+        try:
+            new_keys = await self._database.run(lambda connection: _insert(connection, everything))
+        except Exception as error:  # noqa: BLE001  (each caller raises it)
+            for _, stored in arrivals:
+                if not stored.done():
+                    stored.set_exception(error)
+            return
+        for letters, stored in arrivals:
+            keys = {letter.key for letter in letters}
+            if not stored.done():
+                stored.set_result(bool(keys & new_keys))
+            new_keys -= keys
+
+
+def _insert(connection: sa.Connection, letters: Sequence[Letter]) -> set[str]:
+    by_key = {letter.key: letter for letter in letters}
+    if not by_key:
+        return set()
+    accept = upsert(connection, receipts).values(received_at=Now()).on_conflict_do_nothing().returning(receipts.c.key)
+    # Sorted, so that two receivers with the same keys cannot deadlock.
+    new_keys: set[str] = set(connection.scalars(accept, [{"key": key} for key in sorted(by_key)]))
+    if new_keys:
+        rows = [asdict(letter) for key, letter in by_key.items() if key in new_keys]
+        connection.execute(sa.insert(inbox).values(received_at=Now(), due_at=Now()), rows)
+    return new_keys
+
+
+def _settle(connection: sa.Connection, settlement: Settlement) -> None:
+    if leaving := [{"gone": letter.id} for letter in (*settlement.done, *settlement.dropped)]:
+        connection.execute(sa.delete(inbox).where(inbox.c.id == sa.bindparam("gone")), leaving)
+    if forgotten := [{"gone": letter.key} for letter in settlement.dropped]:
+        connection.execute(sa.delete(receipts).where(receipts.c.key == sa.bindparam("gone")), forgotten)
+    if staying := [{"kept": letter.id} for letter in settlement.postponed]:
+        postpone = sa.update(inbox).values(
+            due_at=Now() + settlement.delay, failures=inbox.c.failures + int(settlement.is_failure), interruptions=0
+        )
+        connection.execute(postpone.where(inbox.c.id == sa.bindparam("kept")), staying)
+    _insert(connection, settlement.follow_ups)
+    if settlement.run:
+        record_run(connection, settlement.run)

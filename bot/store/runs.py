@@ -1,0 +1,42 @@
+"""A record of each attempt at a job, for people to look through."""
+
+from dataclasses import asdict, dataclass, fields
+from datetime import UTC, datetime
+
+import sqlalchemy as sa
+
+from bot.store.database import Database, Now, storable
+from bot.store.tables import runs
+
+_MAX_TEXT = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """Its text comes from forges and pull requests, so a page must escape it."""
+
+    forge: str
+    repository: str
+    number: int | None  # None for a merge group, or a commit whose pull requests were being looked up
+    delivery: str  # of the newest event
+    outcome: str  # success, neutral, failure, skipped, superseded; or retrying or abandoned, with `error`
+    seconds: float
+    url: str = ""
+    head: str = ""
+    findings: int = 0
+    tokens: int = 0
+    error: str = ""
+
+
+def record_run(connection: sa.Connection, run: Run) -> None:
+    values = {
+        name: storable(value[:_MAX_TEXT]) if isinstance(value, str) else value for name, value in asdict(run).items()
+    }
+    connection.execute(sa.insert(runs).values(finished_at=Now()), values)
+
+
+async def recent_runs(database: Database, limit: int = 100) -> list[tuple[datetime, Run]]:
+    """Each with the moment it ended, newest first."""
+    columns = [runs.c[field.name] for field in fields(Run)]
+    rows = await database.rows(sa.select(runs.c.finished_at, *columns).order_by(runs.c.id.desc()).limit(limit))
+    return [(datetime.fromtimestamp(finished_at, UTC), Run(*values)) for finished_at, *values in rows]

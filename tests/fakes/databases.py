@@ -1,0 +1,68 @@
+"""Empty databases: SQLite always, and PostgreSQL when TEST_POSTGRESQL_URL names a server, as .ci/postgres does."""
+
+import os
+import uuid
+from contextlib import contextmanager
+
+import psycopg
+import pytest
+import sqlalchemy as sa
+
+from bot.settings.environment import Environment
+from bot.store.database import database_url
+from bot.store.schema import open_database
+
+SERVER = os.environ.get("TEST_POSTGRESQL_URL")
+KINDS = ["sqlite", "postgresql"] if SERVER else ["sqlite"]
+
+needs_postgresql = pytest.mark.skipif(not SERVER, reason="needs PostgreSQL: run it through .ci/postgres")
+
+
+def administer(statement):
+    with psycopg.connect(SERVER, autocommit=True) as connection:
+        connection.execute(statement)
+
+
+@contextmanager
+def empty_database(kind, folder):
+    """Yield a DATABASE_URL; for PostgreSQL, spelt as Heroku spells it."""
+    if kind == "sqlite":
+        yield f"sqlite:///{folder}/bot.sqlite3"
+        return
+    if not SERVER:
+        raise SystemExit("PostgreSQL is needed: put .ci/postgres in front of the command.")
+    name = f"bot_{uuid.uuid4().hex}"
+    administer(f"CREATE DATABASE {name}")
+    try:
+        yield sa.make_url(SERVER).set(drivername="postgres", database=name).render_as_string(hide_password=False)
+    finally:
+        administer(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@contextmanager
+def outage(url):
+    """While it lasts, nothing can be written to the database."""
+    parsed = sa.make_url(url)
+    if parsed.drivername == "sqlite":
+        with sa.create_engine(parsed, poolclass=sa.NullPool).connect() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield
+        return
+    administer(f"ALTER DATABASE {parsed.database} ALLOW_CONNECTIONS false")
+    administer(f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{parsed.database}'")
+    try:
+        yield
+    finally:
+        administer(f"ALTER DATABASE {parsed.database} ALLOW_CONNECTIONS true")
+
+
+@pytest.fixture(params=KINDS)
+def url(request, tmp_path):
+    with empty_database(request.param, tmp_path) as url:
+        yield url
+
+
+@pytest.fixture
+async def database(url):
+    async with open_database(database_url(Environment(database_url=url))) as database:
+        yield database
