@@ -1,0 +1,119 @@
+"""Authenticated calls to GitHub's REST and GraphQL APIs."""
+
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeVar
+from urllib.parse import quote
+
+from pydantic import BaseModel
+
+from bot.forges.forge import Forbidden, ForgeError, RateLimited
+from bot.forges.github.credentials import Credentials
+from bot.forges.github.replies import Refused, Shape, explanation, parse
+from bot.forges.http import ForgeHttp, Reply
+
+_Model = TypeVar("_Model", bound=BaseModel)
+_PAGE_SIZE = 100
+_TOKEN_PAUSES = (0.0, 1.0, 2.0, 3.0)
+_UNSTATED_WAIT_SECONDS = 60.0
+
+
+class _GraphqlError(BaseModel):
+    message: str
+    type: str = ""
+
+
+class _GraphqlAnswer(BaseModel):
+    errors: list[_GraphqlError] = []
+
+
+def graphql_url(api_url: str) -> str:
+    """Enterprise Server keeps GraphQL beside `/api/v3`, not under it."""
+    return api_url.rstrip("/").removesuffix("/v3") + "/graphql"
+
+
+@dataclass(frozen=True)
+class Api:
+    """A 403 is raised as Forbidden, and most other 4xx as Refused."""
+
+    http: ForgeHttp
+    credentials: Credentials
+    graphql_url: str
+    prefix: str = ""
+    permission: str = "Metadata"
+
+    def in_repository(self, name: str) -> Self:
+        return replace(self, prefix=f"/repos/{quote(name)}")
+
+    def needing(self, permission: str) -> Self:
+        """The same API, with the permission to name when GitHub forbids a call."""
+        return replace(self, permission=permission)
+
+    async def get(self, path: str, shape: type[Shape], **params: str | int) -> Shape:
+        return parse(await self._call("GET", self.prefix + path, params), shape)
+
+    async def pages(self, path: str, shape: type[Shape], **params: str | int) -> AsyncGenerator[Shape, None]:
+        reply = await self._call("GET", self.prefix + path, {**params, "per_page": _PAGE_SIZE})
+        yield parse(reply, shape)
+        while reply.next_page:
+            reply = await self._call("GET", reply.next_page)
+            yield parse(reply, shape)
+
+    async def get_all(self, path: str, shape: type[list[Shape]], **params: str | int) -> list[Shape]:
+        return [item async for page in self.pages(path, shape, **params) for item in page]
+
+    async def send(self, method: str, path: str, body: object = None) -> Reply:
+        """A write that does no harm when it is made twice."""
+        return await self._call(method, self.prefix + path, body=body)
+
+    async def send_once(
+        self, method: str, path: str, body: object, landed: Callable[[], Awaitable[bool]]
+    ) -> Reply | None:
+        """A write that is repeated only if `landed` does not find its effect. None if its reply was lost."""
+        url = self.prefix + path
+        reply = await self._authenticated(
+            lambda headers: self.http.write(method, url, headers=headers, json=body, landed=landed)
+        )
+        return reply and self._accepted(method, url, reply)
+
+    async def graphql(self, query: str, shape: type[_Model], **variables: Any) -> _Model:
+        """Run a query, or a mutation that may be repeated. GraphQL reports its errors with a 200."""
+        reply = await self._call("POST", self.graphql_url, body={"query": query, "variables": variables})
+        for error in parse(reply, _GraphqlAnswer).errors:
+            if error.type in ("FORBIDDEN", "INSUFFICIENT_SCOPES"):
+                raise self._forbidden("write" if query.startswith("mutation") else "read", error.message)
+            if error.type.startswith("RATE_LIMIT"):
+                raise RateLimited("GitHub's rate limit for GraphQL is used up.", _UNSTATED_WAIT_SECONDS)
+            raise ForgeError(f"GitHub refused a GraphQL request: {error.message}")
+        return parse(reply, shape)
+
+    async def _call(
+        self, method: str, url: str, params: dict[str, str | int] | None = None, body: object = None
+    ) -> Reply:
+        reply = await self._authenticated(
+            lambda headers: self.http.call(method, url, headers=headers, params=params, json=body)
+        )
+        assert reply is not None
+        return self._accepted(method, url, reply)
+
+    async def _authenticated(self, send: Callable[[dict[str, str]], Awaitable[Reply | None]]) -> Reply | None:
+        pauses = list(_TOKEN_PAUSES)
+        while True:
+            token = await self.credentials.token()
+            reply = await send(token.headers())
+            if reply is None or not self.credentials.may_recover(token, reply.status) or not pauses:
+                return reply
+            await self.http.sleep(pauses.pop(0))
+
+    def _accepted(self, method: str, url: str, reply: Reply) -> Reply:
+        if reply.ok:
+            return reply
+        if reply.status == 401:
+            raise self.credentials.rejection(reply)
+        if reply.status == 403:
+            raise self._forbidden("read" if method == "GET" else "write", explanation(reply))
+        hint = " It gives this answer also where the bot has no access." if reply.status == 404 else ""
+        raise Refused(f"GitHub answered {reply.status} to `{method} {url}` ({explanation(reply)}).{hint}", reply.status)
+
+    def _forbidden(self, level: str, reason: str) -> Forbidden:
+        return Forbidden(f"GitHub refused ({reason}). This needs the permission `{self.permission}: {level}`.")

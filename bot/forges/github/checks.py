@@ -1,0 +1,173 @@
+"""The bot's check run on one commit.
+
+Annotations can only be appended. So a run is labelled with the digest of its result, and its own count of annotations
+says where to go on after a fault or a crash.
+"""
+
+import hashlib
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, Literal
+
+import structlog
+
+from bot.forges.forge import CHECK_NAME, Annotation, CheckResult, Forbidden
+from bot.forges.github.api import Api
+from bot.forges.github.replies import Refused, parse
+from bot.forges.github.run_labels import FIX_BUTTON, RunLabel
+from bot.forges.github.shapes import CheckRun, CheckRuns
+
+_ANNOTATIONS_PER_CALL = 50
+_MAX_TEXT_BYTES = 65_535  # the API's description says characters, but bytes are counted
+_MAX_TITLE_BYTES = 255
+_MAX_STATUS_BYTES = 140
+_LEVELS = {"error": "failure", "warning": "warning", "notice": "notice"}
+_RUNNING = {"title": "Reviewing", "summary": "The review is running."}
+_CANCELLED = {"title": "Superseded", "summary": "This review was stopped before it had a result."}
+
+_log = structlog.get_logger()
+
+
+class GitHubCheck:
+    def __init__(self, api: Api, head: str, label: RunLabel, app_id: str | None) -> None:
+        self._api = api.needing("Checks")
+        self._head = head
+        self._label = label
+        self._app_id = app_id
+        self._started: CheckRun | None = None
+
+    async def start(self) -> None:
+        try:
+            runs = await self._runs()
+            self._started = next(iter(self._running(runs)), None) or await self._create(runs)
+        except Forbidden as refusal:
+            _log.info("no check run can be shown", cause=str(refusal))
+
+    async def finish(self, result: CheckResult) -> Literal["everything", "title", "nothing"]:
+        label = replace(self._label, digest=hashlib.sha256(ascii(result).encode()).hexdigest()[:16])
+        try:
+            run = await self._run_for(label)
+            if run.status != "completed":
+                await self._complete(run, label, result)
+        except Forbidden as refusal:
+            _log.info("no check run can be shown", cause=str(refusal))
+            return await self._set_status(result)
+        return "everything"
+
+    async def cancel(self) -> None:
+        self._started = None
+        try:
+            for run in self._running(await self._runs()):
+                await self._cancel(run)
+        except Forbidden as refusal:
+            _log.info("no check run can be cancelled", cause=str(refusal))
+
+    async def was_finished_by(self, moment: datetime) -> bool:
+        return any(
+            run.completed_at and run.completed_at <= moment and run.conclusion not in ("cancelled", "stale")
+            for run in await self._runs()
+        )
+
+    async def _runs(self) -> list[CheckRun]:
+        """The bot's runs on the commit, for any pull request, newest first."""
+        # An App may also be known by its client id, which this filter does not take.
+        of_app = {"app_id": self._app_id} if self._app_id and self._app_id.isdecimal() else {}
+        path = f"/commits/{self._head}/check-runs"
+        pages = self._api.pages(path, CheckRuns, check_name=CHECK_NAME, filter="all", **of_app)
+        runs = [run async for page in pages for run in page.check_runs if RunLabel.parse(run.external_id)]
+        return sorted(runs, key=lambda run: run.id, reverse=True)
+
+    def _running(self, runs: list[CheckRun]) -> list[CheckRun]:
+        """Pull requests that share a head each keep to their own runs."""
+        subject = str(self._label)
+        return [run for run in runs if run.status != "completed" and str(run.external_id).split("/")[0] == subject]
+
+    async def _run_for(self, label: RunLabel) -> CheckRun:
+        """A run that shows this result, or a part of it, or nothing yet."""
+        started, self._started = self._started, None
+        if started and not started.output.annotations_count:
+            return started
+        runs = await self._runs()
+        if runs and runs[0].external_id == str(label) and runs[0].conclusion != "cancelled":
+            return runs[0]
+        for run in self._running(runs):
+            if not run.output.annotations_count:
+                return run
+            await self._cancel(run)
+        return await self._create(runs)
+
+    async def _create(self, known: list[CheckRun]) -> CheckRun:
+        created: list[CheckRun] = []
+
+        async def landed() -> bool:
+            old_ids = {run.id for run in known}
+            created.extend(run for run in self._running(await self._runs()) if run.id not in old_ids)
+            return bool(created)
+
+        body = {"name": CHECK_NAME, "head_sha": self._head, "external_id": str(self._label), "status": "in_progress"}
+        reply = await self._api.send_once("POST", "/check-runs", body | {"output": _RUNNING}, landed)
+        return parse(reply, CheckRun) if reply else created[0]
+
+    async def _cancel(self, run: CheckRun) -> None:
+        body = {"status": "completed", "conclusion": "cancelled", "output": _CANCELLED}
+        await self._api.send("PATCH", f"/check-runs/{run.id}", body)
+
+    async def _complete(self, run: CheckRun, label: RunLabel, result: CheckResult) -> None:
+        output = {"title": _cut(result.title, _MAX_TITLE_BYTES), "summary": _cut(result.summary, _MAX_TEXT_BYTES)}
+        ending = {"status": "completed", "conclusion": result.conclusion, "actions": [FIX_BUTTON] * result.offers_fix}
+        total = len(result.annotations)
+        for start in range(run.output.annotations_count, total, _ANNOTATIONS_PER_CALL):
+            end = min(start + _ANNOTATIONS_PER_CALL, total)
+            batch = [_annotation(annotation) for annotation in result.annotations[start:end]]
+            body = {"external_id": str(label), "output": output | {"annotations": batch}}
+            try:
+                await self._append(run, body | ending if end == total else body, end)
+            except Refused as refusal:  # the verdict matters more than the annotations
+                _log.warning("annotations were refused", cause=str(refusal))
+                break
+            if end == total:
+                return
+        await self._api.send("PATCH", f"/check-runs/{run.id}", {"external_id": str(label), "output": output, **ending})
+
+    async def _append(self, run: CheckRun, body: object, count_after: int) -> None:
+        path = f"/check-runs/{run.id}"
+
+        async def landed() -> bool:
+            return (await self._api.get(path, CheckRun)).output.annotations_count >= count_after
+
+        await self._api.send_once("PATCH", path, body, landed)
+
+    async def _set_status(self, result: CheckResult) -> Literal["title", "nothing"]:
+        """Only an App may make check runs. A status is never set to pending, as nothing would end it after a crash."""
+        body = {
+            "context": CHECK_NAME,
+            "state": "failure" if result.conclusion == "failure" else "success",
+            "description": _cut(result.title, _MAX_STATUS_BYTES),
+        }
+        try:
+            await self._api.needing("Commit statuses").send("POST", f"/statuses/{self._head}", body)
+        except (Forbidden, Refused) as refusal:
+            _log.info("no commit status can be shown", cause=str(refusal))
+            return "nothing"
+        return "title"
+
+
+def _annotation(annotation: Annotation) -> dict[str, Any]:
+    # Columns are refused on a range of lines.
+    is_one_line = annotation.end_line == annotation.line
+    return {
+        "path": annotation.path,
+        "start_line": annotation.line,
+        "end_line": annotation.end_line,
+        **({"start_column": annotation.column, "end_column": annotation.column} if is_one_line else {}),
+        "annotation_level": _LEVELS[annotation.severity],
+        "title": _cut(annotation.title, _MAX_TITLE_BYTES),
+        "message": _cut(annotation.message, _MAX_TEXT_BYTES),
+    }
+
+
+def _cut(text: str, max_bytes: int) -> str:
+    encoded = text.encode(errors="replace")
+    if len(encoded) <= max_bytes:
+        return encoded.decode()
+    return encoded[: max_bytes - len("…".encode())].decode(errors="ignore") + "…"

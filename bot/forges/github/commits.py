@@ -1,0 +1,98 @@
+"""Branches, and the commit that applies fixes. GraphQL could make it in one call, but knows nothing of file modes."""
+
+import base64
+from collections.abc import Mapping
+from urllib.parse import quote
+
+from pydantic import AliasPath, BaseModel, Field
+
+from bot.forges.forge import CommitRefused, Forbidden, HeadMoved
+from bot.forges.github.api import Api
+from bot.forges.github.replies import Refused, parse
+from bot.forges.github.shapes import GitObject, Pull
+from bot.forges.github.trees import GitTree
+
+_FILE_MODES = ("100644", "100755")
+
+
+class _Ref(BaseModel):
+    object: GitObject
+
+
+class _GitCommit(BaseModel):
+    tree: GitObject
+
+
+class _ListedCommit(BaseModel):
+    sha: str
+    message: str = Field(validation_alias=AliasPath("commit", "message"))
+
+
+class _Comparison(BaseModel):
+    commits: list[_ListedCommit]
+
+
+async def branch_tip(api: Api, branch: str) -> str | None:
+    try:
+        return (await api.needing("Contents").get(f"/git/ref/heads/{quote(branch)}", _Ref)).object.sha
+    except Refused as refusal:
+        if refusal.status != 404:
+            raise
+        return None
+
+
+async def find_commit(api: Api, base: str, head: str, trailer: str) -> str | None:
+    # A pull request's own list of commits stops at 250.
+    async for page in api.needing("Contents").pages(f"/compare/{base}...{head}", _Comparison):
+        for commit in page.commits:
+            if trailer in commit.message.splitlines():
+                return commit.sha
+    return None
+
+
+async def commit_files(api: Api, pull: Pull, head: str, files: Mapping[str, bytes], message: str) -> str:
+    if pull.head.repo is None:
+        raise CommitRefused("The fork that this pull request came from has been deleted.")
+    if pull.head.repo.id != pull.base.repo.id:
+        raise CommitRefused("The branch is in a fork, where the bot may not write.")
+    if pull.state != "open":
+        raise CommitRefused("The pull request is closed.")
+    api = api.needing("Contents")
+    try:
+        commit = await _create_commit(api, head, files, message)
+    except Forbidden as refusal:
+        raise CommitRefused(str(refusal)) from refusal
+    await _move_branch(api, pull.head.ref, head, commit)
+    return commit
+
+
+async def _create_commit(api: Api, parent: str, files: Mapping[str, bytes], message: str) -> str:
+    """Nobody sees these objects until a branch points to them, so making one twice does no harm."""
+    tree = GitTree(api, parent, many_reads=True)
+    entries = []
+    for path, content in files.items():
+        entry = await tree.entry(path)
+        if entry is None or entry.mode not in _FILE_MODES:
+            raise CommitRefused(f"`{path}` is not a regular file on the branch.")
+        blob = await _create(api, "blobs", {"content": base64.b64encode(content).decode(), "encoding": "base64"})
+        entries.append({"path": path, "mode": entry.mode, "type": "blob", "sha": blob})
+    base_tree = (await api.get(f"/git/commits/{parent}", _GitCommit)).tree.sha
+    new_tree = await _create(api, "trees", {"base_tree": base_tree, "tree": entries})
+    return await _create(api, "commits", {"message": message, "tree": new_tree, "parents": [parent]})
+
+
+async def _create(api: Api, kind: str, body: object) -> str:
+    return parse(await api.send("POST", f"/git/{kind}", body), GitObject).sha
+
+
+async def _move_branch(api: Api, branch: str, expected: str, commit: str) -> None:
+    moved = HeadMoved("The branch has moved, so nothing was committed.")
+    # A branch that was rewound would still take the commit as a fast-forward, so it is read at the last moment.
+    if await branch_tip(api, branch) != expected:
+        raise moved
+    try:
+        await api.send("PATCH", f"/git/refs/heads/{quote(branch)}", {"sha": commit, "force": False})
+    except (Forbidden, Refused) as refusal:
+        if await branch_tip(api, branch) != expected:
+            raise moved from refusal
+        raise CommitRefused(f"The branch is protected, or the bot may not write to it. {refusal}") from refusal

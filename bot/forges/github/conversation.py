@@ -1,0 +1,135 @@
+"""The bot's comments and inline threads on one pull request."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import structlog
+from pydantic import AliasPath, BaseModel, Field
+
+from bot.forges.forge import Forbidden, InlineComment, OwnComment, PullRequest, Thread
+from bot.forges.github.api import Api
+from bot.forges.github.identity import Identity
+from bot.forges.github.replies import Refused
+from bot.forges.github.shapes import PostedComment
+
+_THREADS = """query($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) {
+    pullRequest(number: $number) {
+      reviewThreads(first: 100, after: $after) {
+        pageInfo { hasNextPage endCursor }
+        nodes { id isResolved comments(first: 1) { nodes { fullDatabaseId } } }
+      }
+    }
+  }
+}"""
+_RESOLVE = "mutation($id: ID!) { resolveReviewThread(input: {threadId: $id}) { thread { id } } }"
+_THREADS_PATH = ("data", "repository", "pullRequest", "reviewThreads")
+
+_log = structlog.get_logger()
+
+
+class _ThreadNode(BaseModel):
+    id: str
+    is_resolved: bool = Field(validation_alias="isResolved")
+    comment_id: int | None = Field(None, validation_alias=AliasPath("comments", "nodes", 0, "fullDatabaseId"))
+
+
+class _ThreadPage(BaseModel):
+    nodes: list[_ThreadNode] = Field(validation_alias=AliasPath(*_THREADS_PATH, "nodes"))
+    has_next: bool = Field(validation_alias=AliasPath(*_THREADS_PATH, "pageInfo", "hasNextPage"))
+    cursor: str | None = Field(validation_alias=AliasPath(*_THREADS_PATH, "pageInfo", "endCursor"))
+
+
+class _Resolved(BaseModel):
+    id: str = Field(validation_alias=AliasPath("data", "resolveReviewThread", "thread", "id"))
+
+
+class Conversation:
+    def __init__(self, api: Api, identity: Identity, repository_name: str, number: int) -> None:
+        self._api = api.needing("Pull requests")
+        self._identity = identity
+        self._repository_name = repository_name
+        self._number = number
+        self._comments_path = f"/issues/{number}/comments"
+        self._inline_path = f"/pulls/{number}/comments"
+
+    async def own_comments(self) -> Sequence[OwnComment]:
+        return [OwnComment(own.id, own.body, own.updated_at) for own in await self._own(self._comments_path)]
+
+    async def post_comment(self, body: str) -> None:
+        landed = partial(self._has_said, self._comments_path, body)
+        await self._api.send_once("POST", self._comments_path, {"body": body}, landed)
+
+    async def edit_comment(self, comment_id: int, body: str) -> None:
+        await self._api.send("PATCH", f"/issues/comments/{comment_id}", {"body": body})
+
+    async def acknowledge(self, comment_id: int) -> None:
+        try:
+            await self._api.send("POST", f"/issues/comments/{comment_id}/reactions", {"content": "eyes"})
+        except (Forbidden, Refused) as refusal:
+            _log.info("the reaction was refused", cause=str(refusal))
+
+    async def own_threads(self) -> Sequence[Thread]:
+        openers = [own for own in await self._own(self._inline_path) if own.in_reply_to_id is None]
+        nodes = {node.comment_id: node for node in await self._thread_nodes()} if openers else {}
+        return [Thread(node.id, own.id, own.body, node.is_resolved) for own in openers if (node := nodes.get(own.id))]
+
+    async def post_threads(
+        self, pull_request: PullRequest, intro: str, comments: Sequence[InlineComment]
+    ) -> Sequence[InlineComment]:
+        if not comments:
+            return []
+        # Without `event` a review stays pending and unseen. Without `commit_id` it goes on the newest commit.
+        review = {"commit_id": pull_request.head, "event": "COMMENT", "body": intro}
+        body = review | {"comments": [_anchored(comment) for comment in comments]}
+        if await self._post_inline(f"/pulls/{self._number}/reviews", body, comments[0]):
+            return []
+        # One bad position fails the whole review, and GitHub does not say which.
+        said = {own.body.strip() for own in await self._own(self._inline_path)}
+        refused = []
+        for comment in (comment for comment in comments if comment.body.strip() not in said):
+            body_alone = {"commit_id": pull_request.head, **_anchored(comment)}
+            if not await self._post_inline(self._inline_path, body_alone, comment):
+                refused.append(comment)
+        return refused
+
+    async def edit_thread(self, thread: Thread, body: str) -> None:
+        await self._api.send("PATCH", f"/pulls/comments/{thread.comment_id}", {"body": body})
+
+    async def resolve_thread(self, thread: Thread) -> None:
+        await self._api.needing("Contents").graphql(_RESOLVE, _Resolved, id=thread.id)
+
+    async def _post_inline(self, path: str, body: object, witness: InlineComment) -> bool:
+        try:
+            await self._api.send_once("POST", path, body, partial(self._has_said, self._inline_path, witness.body))
+        except Refused as refusal:
+            if refusal.status != 422:
+                raise
+            _log.info("inline comments were refused", cause=str(refusal))
+            return False
+        return True
+
+    async def _own(self, path: str) -> list[PostedComment]:
+        comments = await self._api.get_all(path, list[PostedComment])
+        own = [comment for comment in comments if await self._identity.is_self(comment.user)]
+        return sorted(own, key=lambda comment: comment.id)
+
+    async def _has_said(self, path: str, body: str) -> bool:
+        return any(own.body.strip() == body.strip() for own in await self._own(path))
+
+    async def _thread_nodes(self) -> list[_ThreadNode]:
+        """Only GraphQL knows threads, and whether they are resolved."""
+        owner, name = self._repository_name.split("/")
+        read_page = partial(self._api.graphql, _THREADS, _ThreadPage, owner=owner, name=name, number=self._number)
+        pages = [await read_page(after=None)]
+        while pages[-1].has_next:
+            pages.append(await read_page(after=pages[-1].cursor))
+        return [node for page in pages for node in page.nodes]
+
+
+def _anchored(comment: InlineComment) -> dict[str, Any]:
+    anchored = {"path": comment.path, "body": comment.body, "line": comment.end_line, "side": "RIGHT"}
+    if comment.start_line < comment.end_line:  # GitHub refuses a range of one line
+        anchored |= {"start_line": comment.start_line, "start_side": "RIGHT"}
+    return anchored

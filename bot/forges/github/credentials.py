@@ -1,0 +1,152 @@
+"""Who the bot is to GitHub: an App, an installation of it, or the holder of a given token."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from gidgethub import apps, sansio
+from jwt import PyJWTError
+from pydantic import BaseModel
+
+from bot.forges.events import Repository
+from bot.forges.forge import Forbidden, ForgeError
+from bot.forges.github.replies import explanation, parse
+from bot.forges.http import ForgeHttp, Reply
+
+Clock = Callable[[], float]
+
+# gidgethub dates a JWT a minute back, so it expires in 9 minutes: GitHub refuses more than 10, by its own clock.
+_JWT_SECONDS = 600
+_JWT_REUSE_SECONDS = 300
+# A token lasts an hour. It is timed from its arrival, so that a wrong clock does not matter.
+_TOKEN_REUSE_SECONDS = 50 * 60
+# A new token can be refused until it has reached all of GitHub's servers.
+_TOKEN_SETTLING_SECONDS = 10
+_API_VERSION = "2022-11-28"
+
+
+@dataclass
+class Token:
+    secret: str = field(repr=False)
+    is_jwt: bool = False
+    obtained_at: float = 0.0
+    has_worked: bool = False
+
+    def headers(self) -> dict[str, str]:
+        bearer = {"jwt" if self.is_jwt else "oauth_token": self.secret}
+        headers = sansio.create_headers("bbj-bot", accept="application/vnd.github+json", **bearer)
+        return headers | {"x-github-api-version": _API_VERSION}
+
+
+class Credentials(Protocol):
+    async def token(self) -> Token: ...
+
+    def may_recover(self, token: Token, status: int) -> bool:
+        """Take note of the status that a call got, and say whether the same call could fare better in a moment."""
+
+    def rejection(self, reply: Reply) -> ForgeError:
+        """What a lasting 401 means."""
+
+
+class GivenToken:
+    """A personal token, or the one that Actions gives to a job."""
+
+    def __init__(self, secret: str) -> None:
+        self._token = Token(secret.strip())
+
+    async def token(self) -> Token:
+        return self._token
+
+    def may_recover(self, token: Token, status: int) -> bool:
+        return False
+
+    def rejection(self, reply: Reply) -> ForgeError:
+        return ForgeError(f"GitHub does not accept the token ({explanation(reply)}). It may be mistyped or expired.")
+
+
+class AppKey:
+    def __init__(self, app_id: str, private_key: str, clock: Clock = time.time) -> None:
+        self.app_id = app_id.strip()
+        self.clock = clock
+        # Hosts that take one line for a variable are given the key with its line breaks spelt out.
+        self._private_key = private_key.replace("\\n", "\n")
+        self._jwt: Token | None = None
+
+    async def token(self) -> Token:
+        if self._jwt is None or not 0 <= self.clock() - self._jwt.obtained_at < _JWT_REUSE_SECONDS:
+            self._jwt = Token(await asyncio.to_thread(self._sign), is_jwt=True, obtained_at=self.clock())
+        return self._jwt
+
+    def _sign(self) -> str:
+        try:
+            return apps.get_jwt(app_id=self.app_id, private_key=self._private_key, expiration=_JWT_SECONDS)
+        # A public key gives the AttributeError, and a key with a passphrase the TypeError.
+        except (PyJWTError, ValueError, TypeError, AttributeError) as error:
+            raise ForgeError(
+                "`GITHUB_APP_PRIVATE_KEY` is not an RSA private key. It must hold the whole text of the App's .pem file."
+            ) from error
+
+    def may_recover(self, token: Token, status: int) -> bool:
+        return False
+
+    def rejection(self, reply: Reply) -> ForgeError:
+        reason = explanation(reply)
+        if "'exp'" in reason or "'iat'" in reason:
+            advice = "This machine's clock differs from GitHub's: set it right."
+        else:
+            advice = "Check that `GITHUB_APP_PRIVATE_KEY` belongs to the App with the id `GITHUB_APP_ID`."
+        return ForgeError(f"GitHub does not accept the App's credentials ({reason}). {advice}")
+
+
+class _AccessToken(BaseModel):
+    token: str
+
+
+class InstallationToken:
+    """Renewed ahead of its expiry, and good for one repository only."""
+
+    def __init__(self, http: ForgeHttp, key: AppKey, repository: Repository) -> None:
+        self._http = http
+        self._key = key
+        self._repository = repository
+        self._token: Token | None = None
+        self._lock = asyncio.Lock()
+
+    async def token(self) -> Token:
+        async with self._lock:
+            if self._token is None or self._age(self._token) > _TOKEN_REUSE_SECONDS:
+                self._token = Token(await self._request(), obtained_at=self._key.clock())
+            return self._token
+
+    def may_recover(self, token: Token, status: int) -> bool:
+        if status not in (401, 403, 404):
+            token.has_worked = True
+            return False
+        if not token.has_worked and self._age(token) < _TOKEN_SETTLING_SECONDS:
+            return True
+        if status == 401 and token is self._token:
+            self._token = None
+        return status == 401
+
+    def rejection(self, reply: Reply) -> ForgeError:
+        return ForgeError(f"GitHub does not accept the token that it has just issued ({explanation(reply)}).")
+
+    def _age(self, token: Token) -> float:
+        return self._key.clock() - token.obtained_at
+
+    async def _request(self) -> str:
+        reply = await self._http.call(
+            "POST",
+            f"/app/installations/{self._repository.installation}/access_tokens",
+            headers=(await self._key.token()).headers(),
+            json={"repository_ids": [int(self._repository.id)]},
+        )
+        if reply.status == 401:
+            raise self._key.rejection(reply)
+        if not reply.ok:
+            raise Forbidden(
+                f"The App is not installed on `{self._repository.name}`, or is suspended ({explanation(reply)})."
+            )
+        return parse(reply, _AccessToken).token

@@ -1,0 +1,146 @@
+"""One pull request, or one merge group, on GitHub."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+from urllib.parse import quote
+
+from pydantic import BaseModel
+
+from bot.changes.change import Change, ChangedFile, Hunk
+from bot.changes.tree import Tree
+from bot.forges.events import Repository, User
+from bot.forges.forge import Check, Forge, HeadMoved, PullRequest
+from bot.forges.github.api import Api
+from bot.forges.github.changes import MAX_COMPARED_FILES, compare, pull_request_files
+from bot.forges.github.checks import GitHubCheck
+from bot.forges.github.commits import branch_tip, commit_files, find_commit
+from bot.forges.github.conversation import Conversation
+from bot.forges.github.identity import Identity
+from bot.forges.github.replies import Refused
+from bot.forges.github.run_labels import RunLabel
+from bot.forges.github.shapes import Pull, as_user
+from bot.forges.github.trees import GitTree
+
+
+class _Permission(BaseModel):
+    permission: str  # maintain is given as write, and triage as read
+
+
+@dataclass(frozen=True)
+class Access:
+    """The bot's way into one repository."""
+
+    repository: Repository
+    api: Api
+    identity: Identity
+    app_id: str | None
+
+    async def open_pull_requests_at(self, head: str) -> list[int]:
+        # GitHub's own look-up by commit can miss a fork's.
+        pages = self.api.needing("Pull requests").pages("/pulls", list[Pull], state="open")
+        return sorted({pull.number async for page in pages for pull in page if pull.head.sha == head})
+
+
+class GitHubForge(Conversation):
+    def __init__(self, access: Access, number: int) -> None:
+        super().__init__(access.api, access.identity, access.repository.name, number)
+        self._access = access
+        self._targets: dict[str, str] = {}
+
+    @property
+    def repository(self) -> Repository:
+        return self._access.repository
+
+    @property
+    def host_name(self) -> str:
+        return self._api.http.host_name
+
+    async def pull_request(self) -> PullRequest:
+        pull = await self._pull()
+        return PullRequest(
+            number=pull.number,
+            head=pull.head.sha,
+            target=await self._target(pull),
+            author=as_user(pull.user),
+            description=pull.body or "",
+            is_open=pull.state == "open",
+            is_draft=pull.draft,
+            url=pull.html_url,
+            files_url=f"{pull.base.repo.html_url}/blob/{pull.head.sha}",
+        )
+
+    async def change(self, pull_request: PullRequest) -> Change:
+        change = await compare(self._api, self.repository.name, pull_request.target, pull_request.head)
+        change = replace(change, description=pull_request.description)
+        if len(change.files) < MAX_COMPARED_FILES:
+            return change
+        files = await pull_request_files(self._api, self._number)
+        pull = await self._pull()
+        if pull.head.sha != pull_request.head:
+            raise HeadMoved("The pull request got a new head while its files were being listed.")
+        hidden = f"GitHub lists only {len(files):,} of the {pull.changed_files:,} changed files."
+        return replace(change, files=files, hidden=hidden if len(files) < pull.changed_files else None)
+
+    def tree(self, commit: str) -> Tree:
+        return GitTree(self._api, commit, many_reads=False)
+
+    async def sharing_head(self, pull_request: PullRequest) -> Sequence[Forge]:
+        numbers = await self._access.open_pull_requests_at(pull_request.head)
+        return [GitHubForge(self._access, number) for number in numbers if number != self._number]
+
+    async def role(self, user: User) -> Literal["bot", "writer", "reader"]:
+        if user.login.endswith("[bot]"):
+            return "bot"
+        try:
+            found = await self._access.api.get(f"/collaborators/{quote(user.login, safe='')}/permission", _Permission)
+        except Refused as refusal:
+            if refusal.status != 404:
+                raise
+            return "reader"
+        return "writer" if found.permission in ("admin", "write") else "reader"
+
+    def check(self, head: str) -> Check:
+        return GitHubCheck(self._api, head, RunLabel(self._number), self._access.app_id)
+
+    async def commentable_hunks(self, change: Change, file: ChangedFile) -> Sequence[Hunk]:
+        """Where GitHub shows no patch, it takes no comment."""
+        return file.hunks or ()
+
+    def suggestion_tag(self, line_count: int) -> str:
+        return "suggestion"
+
+    async def commit(self, pull_request: PullRequest, files: Mapping[str, bytes], message: str) -> str:
+        return await commit_files(self._api, await self._pull(), pull_request.head, files, message)
+
+    async def find_commit(self, trailer: str) -> str | None:
+        pull = await self._pull()
+        # A pull request learns of a new commit a moment after its branch does.
+        is_local = pull.head.repo is not None and pull.head.repo.id == pull.base.repo.id
+        tip = await branch_tip(self._api, pull.head.ref) if is_local else None
+        return await find_commit(self._api, await self._target(pull), tip or pull.head.sha, trailer)
+
+    async def _pull(self) -> Pull:
+        return await self._api.get(f"/pulls/{self._number}", Pull)
+
+    async def _target(self, pull: Pull) -> str:
+        """`base.sha` lags behind the branch, but is all that a closed pull request can still be compared with."""
+        if pull.state != "open":
+            return pull.base.sha
+        if pull.base.ref not in self._targets:
+            self._targets[pull.base.ref] = await branch_tip(self._api, pull.base.ref) or pull.base.sha
+        return self._targets[pull.base.ref]
+
+
+class GitHubMergeGroup:
+    def __init__(self, access: Access, base: str, head: str) -> None:
+        self._access = access
+        self._base = base
+        self._head = head
+        self.check: Check = GitHubCheck(access.api, head, RunLabel(merge_base=base), access.app_id)
+
+    async def change(self) -> Change:
+        change = await compare(self._access.api, self._access.repository.name, self._base, self._head)
+        if len(change.files) < MAX_COMPARED_FILES:
+            return change
+        return replace(change, hidden=f"GitHub lists only the first {MAX_COMPARED_FILES} files of a merge group.")

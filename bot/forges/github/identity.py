@@ -1,0 +1,46 @@
+"""The login under which the bot's comments appear."""
+
+from pydantic import BaseModel
+
+from bot.forges.forge import Forbidden
+from bot.forges.github.api import Api
+from bot.forges.github.credentials import AppKey
+from bot.forges.github.shapes import Account, App
+
+
+class _Viewer(BaseModel):
+    login: str
+
+
+class _ViewerData(BaseModel):
+    viewer: _Viewer
+
+
+class _ViewerAnswer(BaseModel):
+    data: _ViewerData
+
+
+class Identity:
+    """Asks GitHub once, and only when there is a comment to recognise."""
+
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self._login: str | None = None
+
+    async def is_self(self, account: Account | None) -> bool:
+        if account is None or (isinstance(self._api.credentials, AppKey) and account.type != "Bot"):
+            return False
+        return account.login == await self.login()
+
+    async def login(self) -> str:
+        self._login = self._login or await self._ask()
+        return self._login
+
+    async def _ask(self) -> str:
+        if isinstance(self._api.credentials, AppKey):
+            return f"{(await self._api.get('/app', App)).slug}[bot]"
+        try:
+            return (await self._api.get("/user", Account)).login
+        except Forbidden:  # Actions' token, like any App's, is no user
+            answer = await self._api.graphql("query { viewer { login } }", _ViewerAnswer)
+            return answer.data.viewer.login.removesuffix("[bot]") + "[bot]"

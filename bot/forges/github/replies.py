@@ -1,0 +1,60 @@
+"""GitHub's replies, as values or as errors that say what to mend."""
+
+from functools import cache
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from bot.forges.forge import ForgeError
+from bot.forges.http import Reply
+
+Shape = TypeVar("Shape")
+_MAX_EXPLANATION_CHARACTERS = 300
+
+
+class Refused(ForgeError):
+    """A 4xx that is not plainly about a permission."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class _Detail(BaseModel):
+    message: str | None = None
+    field: str = ""
+    code: str = ""
+
+
+class _Problem(BaseModel):
+    message: str
+    errors: str | list[str | _Detail] = []
+
+
+def parse(reply: Reply, shape: type[Shape]) -> Shape:
+    try:
+        value: Shape = _adapter(shape).validate_json(reply.body)
+    except ValidationError as error:
+        # The value is left out: it may be a token.
+        problem = error.errors(include_input=False)[0]
+        where = ".".join(map(str, problem["loc"])) or "the body"
+        raise ForgeError(
+            f"GitHub's answer is not what its API describes (`{where}`: {problem['msg']}). Check `GITHUB_API_URL`."
+        ) from None
+    return value
+
+
+def explanation(reply: Reply) -> str:
+    """Why GitHub refused, in its own words and on one line."""
+    try:
+        problem = _Problem.model_validate_json(reply.body)
+    except ValidationError:
+        return "no reason given"
+    errors = [problem.errors] if isinstance(problem.errors, str) else problem.errors
+    details = [item if isinstance(item, str) else item.message or f"{item.field} {item.code}" for item in errors]
+    return " ".join(": ".join([problem.message, *details]).split())[:_MAX_EXPLANATION_CHARACTERS].rstrip(".")
+
+
+@cache
+def _adapter(shape: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(shape)

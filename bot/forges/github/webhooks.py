@@ -1,0 +1,168 @@
+"""Verifies a webhook and says what it asks of the bot."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+from gidgethub import ValidationFailure, sansio
+from pydantic import AliasPath, BaseModel, Field, ValidationError
+
+from bot.forges.events import COMMAND_WORD, BadPayload, BadSignature, Comment, Delivery, Event, Repository
+from bot.forges.forge import CHECK_NAME
+from bot.forges.github.run_labels import FIX_BUTTON, RunLabel
+from bot.forges.github.shapes import Account, CheckRun, Identified, PostedComment, as_user
+
+# These end up in the paths of API calls.
+_Sha = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
+_FullName = Annotated[str, Field(pattern=r"^[\w.-]+/[\w.-]+$")]
+
+
+class _Envelope(BaseModel):
+    action: str | None = None
+    installation: Identified | None = None
+
+
+class _Payload(BaseModel):
+    action: str | None = None
+    installation: Identified
+    repository_id: int = Field(validation_alias=AliasPath("repository", "id"))
+    repository_name: _FullName = Field(validation_alias=AliasPath("repository", "full_name"))
+
+    def _event(self, kind: str, **fields: Any) -> Event:
+        repository = Repository(
+            forge="github",
+            id=str(self.repository_id),
+            name=self.repository_name,
+            installation=str(self.installation.id),
+        )
+        return Event.model_validate({"kind": kind, "repository": repository, **fields})
+
+
+class _Previous(BaseModel):
+    text: str | None = Field(None, validation_alias="from")
+
+
+class _PullRequest(_Payload):
+    number: int = Field(validation_alias=AliasPath("pull_request", "number"))
+    head: _Sha = Field(validation_alias=AliasPath("pull_request", "head", "sha"))
+    old_base: object = Field(None, validation_alias=AliasPath("changes", "base"))
+    old_body: _Previous | None = Field(None, validation_alias=AliasPath("changes", "body"))
+
+    def to_event(self) -> Event | None:
+        if self.action != "edited" or self.old_base:
+            return self._event("closed" if self.action == "closed" else "changed", number=self.number, head=self.head)
+        if self.old_body:
+            previous = self.old_body.text or ""
+            return self._event("description_edited", number=self.number, head=self.head, previous_description=previous)
+        return None
+
+
+class _IssueComment(_Payload):
+    number: int = Field(validation_alias=AliasPath("issue", "number"))
+    pull_request: object = Field(None, validation_alias=AliasPath("issue", "pull_request"))
+    comment: PostedComment
+
+    def to_event(self) -> Event | None:
+        posted = self.comment
+        if self.pull_request is None or posted.user is None or posted.user.type == "Bot":
+            return None
+        if COMMAND_WORD not in posted.body.lower():
+            return None
+        comment = Comment(id=posted.id, author=as_user(posted.user), body=posted.body, created_at=posted.created_at)
+        return self._event("comment", number=self.number, comment=comment)
+
+
+class _CheckRun(_Payload):
+    check_run: CheckRun
+    head: _Sha = Field(validation_alias=AliasPath("check_run", "head_sha"))
+    button: str | None = Field(None, validation_alias=AliasPath("requested_action", "identifier"))
+    sender: Account
+
+    def to_event(self) -> Event | None:
+        run = self.check_run
+        if self.action == "completed":
+            return None if run.name == CHECK_NAME else self._event("ci_finished", head=self.head, ci_name=run.name)
+        label = RunLabel.parse(run.external_id) or RunLabel()
+        if label.merge_base:
+            return self._event("merge_group", head=self.head, base=label.merge_base)
+        if self.action == "rerequested":
+            return self._event("rerun", number=label.number, head=self.head)
+        if self.button != FIX_BUTTON["identifier"]:
+            return None
+        # The payload does not say when the button was pressed, but it appeared when the run ended.
+        pressed_at = run.completed_at or datetime.now(UTC)
+        press = Comment(id=run.id, author=as_user(self.sender), body=f"{COMMAND_WORD} fix", created_at=pressed_at)
+        return self._event("fix_button", number=label.number, head=self.head, comment=press)
+
+
+class _CheckSuite(_Payload):
+    head: _Sha = Field(validation_alias=AliasPath("check_suite", "head_sha"))
+
+    def to_event(self) -> Event:
+        return self._event("rerun", head=self.head)
+
+
+class _Status(_Payload):
+    sha: _Sha
+    context: str
+    state: str
+
+    def to_event(self) -> Event | None:
+        if self.state == "pending" or self.context == CHECK_NAME:
+            return None
+        return self._event("ci_finished", head=self.sha, ci_name=self.context)
+
+
+class _MergeGroup(_Payload):
+    head: _Sha = Field(validation_alias=AliasPath("merge_group", "head_sha"))
+    base: _Sha = Field(validation_alias=AliasPath("merge_group", "base_sha"))
+
+    def to_event(self) -> Event:
+        return self._event("merge_group", head=self.head, base=self.base)
+
+
+_Used = _PullRequest | _IssueComment | _CheckRun | _CheckSuite | _Status | _MergeGroup
+_USED: dict[str, tuple[type[_Used], set[str | None]]] = {
+    "pull_request": (_PullRequest, {"opened", "reopened", "synchronize", "ready_for_review", "edited", "closed"}),
+    "issue_comment": (_IssueComment, {"created"}),
+    "check_run": (_CheckRun, {"rerequested", "requested_action", "completed"}),
+    "check_suite": (_CheckSuite, {"rerequested"}),
+    "status": (_Status, {None}),
+    "merge_group": (_MergeGroup, {"checks_requested"}),
+}
+
+
+def may_matter(event_name: str, action: str | None) -> bool:
+    return event_name in _USED and action in _USED[event_name][1]
+
+
+def parse_webhook(headers: Mapping[str, str], body: bytes, secret: str) -> Delivery:
+    headers = {name.lower(): value for name, value in headers.items()}
+    _verify(headers.get("x-hub-signature-256", ""), body, secret)
+    delivery_id, event_name = headers.get("x-github-delivery"), headers.get("x-github-event")
+    if not delivery_id or not event_name:
+        raise BadPayload("The headers X-GitHub-Delivery and X-GitHub-Event are required.")
+    try:
+        event = _to_event(event_name, body)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise BadPayload(f"{'.'.join(map(str, problem['loc'])) or 'The body'}: {problem['msg']}") from error
+    return Delivery(delivery_id, (event,) if event else ())
+
+
+def _verify(signature: str, body: bytes, secret: str) -> None:
+    # Left to itself, gidgethub would take SHA-1 or an empty secret, and fail on a signature that is not ASCII.
+    if not (secret and signature.isascii() and signature.startswith("sha256=")):
+        raise BadSignature("A signature in X-Hub-Signature-256 is required.")
+    try:
+        sansio.validate_event(body, signature=signature, secret=secret)
+    except ValidationFailure as error:
+        raise BadSignature("The signature does not match the webhook secret.") from error
+
+
+def _to_event(event_name: str, body: bytes) -> Event | None:
+    envelope = _Envelope.model_validate_json(body)
+    # Without an installation it comes from a repository's own webhook, and the App has no way in.
+    if envelope.installation is None or not may_matter(event_name, envelope.action):
+        return None
+    return _USED[event_name][0].model_validate_json(body).to_event()
