@@ -14,6 +14,11 @@ def emit(result: str | bytes) -> None:
     _write(sys.stdout, result)
 
 
+def emit_aside(report: str) -> None:
+    """Write a rendered report while standard output is taken by a file or a patch."""
+    _write(sys.stderr, report.rstrip("\n") + "\n")
+
+
 def tell(message: str) -> None:
     """Write one line for the person at the terminal."""
     _write(sys.stderr, f"{printable(message)}\n")

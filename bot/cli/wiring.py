@@ -23,10 +23,14 @@ class CannotRun(Exception):
 
 
 def project_root(folder: Path) -> Path:
-    """The repository that holds a folder; else the nearest folder with settings; else the folder itself."""
+    return marked_root(folder) or folder.resolve()
+
+
+def marked_root(folder: Path) -> Path | None:
+    """The repository that holds a folder, or else the nearest folder with settings."""
     real = folder.resolve()
     configured = (candidate for candidate in (real, *real.parents) if os.path.lexists(candidate / CONFIG_PATH))
-    return repository_root(real) or next(configured, real)
+    return repository_root(real) or next(configured, None)
 
 
 async def read_config(tree: Tree) -> RepositoryConfig:

@@ -3,14 +3,15 @@
 import asyncio
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from bot.changes.change import Change
 from bot.changes.tree import MAX_READ_BYTES, Listing, RememberingTree, Unreadable
-from bot.forges.local_git import git, merge_base, records, repository_name, resolve_commit
+from bot.forges.local_git import GitError, git, merge_base, records, repository_name, repository_root, resolve_commit
 
 _LINK = Unreadable("it is a symbolic link")
 _SUBMODULE = Unreadable("it is a submodule")
@@ -60,25 +61,27 @@ class WorkingTree:
         return _TOO_LARGE if status.st_size > MAX_READ_BYTES else file.read_bytes()
 
     def _list(self) -> Listing:
-        if (self.root / ".git").exists():
-            return Listing(frozenset(unignored_files(self.root)))
-        paths: set[str] = set()
-        for path in walk(self.root):
-            if len(paths) == _MAX_WALKED_FILES:
-                return Listing(frozenset(paths), complete=False)
-            paths.add(path)
-        return Listing(frozenset(paths))
+        if paths := unignored_files(self.root):
+            return Listing(frozenset(paths))
+        failures: list[OSError] = []
+        paths = list(islice(walk(self.root, failures.append), _MAX_WALKED_FILES))
+        return Listing(frozenset(paths), complete=not failures and len(paths) < _MAX_WALKED_FILES)
 
 
-def unignored_files(folder: Path) -> list[str]:
-    """The files under a folder of a repository, tracked or not, relative to that folder."""
-    listed = records(git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+def unignored_files(folder: Path) -> list[str] | None:
+    """The files under a folder, tracked or not, relative to it. None where git cannot tell."""
+    if repository_root(folder) is None:
+        return None
+    try:
+        listed = records(git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+    except GitError:  # containers often lack git, or mount a checkout that it refuses as another user's
+        return None
     return [path for path in dict.fromkeys(listed) if not path.endswith("/") and os.path.lexists(folder / path)]
 
 
-def walk(folder: Path) -> Iterator[str]:
+def walk(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[str]:
     """The files under any folder, relative to it. Links are not followed."""
-    for parent, folders, files in os.walk(folder):
+    for parent, folders, files in os.walk(folder, onerror=on_error):
         folders[:] = [name for name in folders if name != ".git"]
         relative = Path(parent).relative_to(folder)
         yield from ((relative / name).as_posix() for name in files)

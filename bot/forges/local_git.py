@@ -29,7 +29,7 @@ def records(output: bytes) -> list[str]:
 def repository_root(folder: Path) -> Path | None:
     """The top of the working tree that holds a folder. Found without git, which costs a process and may be absent."""
     real = folder.resolve()
-    return next((candidate for candidate in (real, *real.parents) if os.path.exists(candidate / ".git")), None)  # noqa: PTH110
+    return next((candidate for candidate in (real, *real.parents) if os.path.lexists(candidate / ".git")), None)
 
 
 def resolve_commit(root: Path, ref: str) -> str:

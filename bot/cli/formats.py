@@ -1,0 +1,51 @@
+"""A report in the format that was asked for."""
+
+import os
+from typing import Literal
+
+from bot.render.terminal import findings_text, tally
+from bot.report import Conclusion, Report
+
+Format = Literal["text", "json", "sarif", "codequality"]
+
+
+def formatted(report: Report, conclusion: Conclusion, wanted: Format, *, colour: bool) -> str:
+    match wanted:
+        case "text":
+            return for_the_log(_text(report, colour))
+        case "json":
+            from bot.render.json_report import to_json
+
+            return to_json(report, conclusion)
+        case "sarif":
+            from importlib.metadata import version
+
+            from bot.bbj.rules import RULES
+            from bot.render.sarif import to_sarif
+
+            return to_sarif(report, RULES, version("bbj-bot"))
+        case "codequality":
+            from bot.render.codequality import to_codequality
+
+            return to_codequality(report)
+
+
+def in_github_actions() -> bool:
+    return os.environ.get("GITHUB_ACTIONS") == "true"
+
+
+def for_the_log(text: str) -> str:
+    if not in_github_actions():
+        return text
+    from bot.render.workflow_log import without_commands
+
+    return without_commands(text)
+
+
+def _text(report: Report, colour: bool) -> str:
+    parts = [findings_text(report, colour=colour), _planning_text(report), tally(report)]
+    return "\n".join(f"{part.rstrip()}\n" for part in parts if part)
+
+
+def _planning_text(report: Report) -> str:
+    return ""

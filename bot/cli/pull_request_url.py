@@ -1,0 +1,99 @@
+"""Which pull or merge request `review` is about.
+
+A URL only names it. Calls, and so the token, go to the configured host and to no other.
+"""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from bot.cli.wiring import CannotRun
+from bot.forges.events import ForgeName, Repository
+from bot.settings.environment import Environment
+
+_PART = r"(?!\.\.?/|-/)[\w.-]+"
+_NUMBER = r"(?P<number>[1-9]\d{0,9})(?:/.*|\.diff|\.patch)?"
+_GITHUB_PATH = re.compile(rf"/(?P<name>{_PART}/{_PART})/pull/{_NUMBER}", re.ASCII)
+_GITLAB_PATH = re.compile(rf"/(?P<name>{_PART}(?:/{_PART})+)(?:/-)?/merge_requests/{_NUMBER}", re.ASCII)
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+@dataclass(frozen=True, slots=True)
+class Located:
+    repository: Repository
+    number: int
+    host_url: str  # as configured
+
+
+def locate(url: str | None, environment: Environment, variables: Mapping[str, str]) -> Located:
+    """Without a URL, the one that a job of GitHub Actions or GitLab CI is running for."""
+    gitlab_url = environment.gitlab_url
+    if "gitlab_url" not in environment.model_fields_set:
+        gitlab_url = variables.get("CI_SERVER_URL") or gitlab_url
+    if url is None and variables.get("GITHUB_ACTIONS") == "true":
+        return _located(
+            "github", variables.get("GITHUB_REPOSITORY", ""), _number_of_event(variables), environment.github_api_url
+        )
+    url = url or _url_of_pipeline(variables)
+    origin, path = _split(url if "://" in url else f"https://{url}")
+    gitlab_origin, gitlab_prefix = _split(gitlab_url)
+    if _GITLAB_PATH.fullmatch(path):
+        match = _GITLAB_PATH.fullmatch(path.removeprefix(gitlab_prefix))
+        if not (match and origin == gitlab_origin and path.startswith(f"{gitlab_prefix}/")):
+            raise _elsewhere("GITLAB_URL", gitlab_url)
+        return _located("gitlab", match["name"], int(match["number"]), gitlab_url)
+    if match := _GITHUB_PATH.fullmatch(path):
+        if origin not in _github_origins(environment.github_api_url):
+            raise _elsewhere("GITHUB_API_URL", environment.github_api_url)
+        return _located("github", match["name"], int(match["number"]), environment.github_api_url)
+    raise CannotRun("The URL must end in /OWNER/REPOSITORY/pull/N or /GROUP/PROJECT/-/merge_requests/N.")
+
+
+def _located(forge: ForgeName, name: str, number: int, host_url: str) -> Located:
+    return Located(Repository(forge=forge, id=name, name=name, installation=name.split("/")[0]), number, host_url)
+
+
+def _elsewhere(setting: str, value: str) -> CannotRun:
+    return CannotRun(f"The URL is not on {value}, where the token belongs. To use another host, set {setting}.")
+
+
+def _split(url: str) -> tuple[tuple[str, str, int | None], str]:
+    try:
+        parts = urlsplit(url.strip())
+        origin = parts.scheme, parts.hostname or "", parts.port or _DEFAULT_PORTS.get(parts.scheme)
+    except ValueError as error:
+        raise CannotRun("The URL has a malformed host or port.") from error
+    return origin, parts.path.rstrip("/")
+
+
+def _github_origins(api_url: str) -> set[tuple[str, str, int | None]]:
+    """GitHub's own hosts have their API on a subdomain, and an Enterprise Server has it under a path."""
+    (scheme, host, port), path = _split(api_url)
+    site = host if path else host.removeprefix("api.")
+    return {(scheme, site, port), (scheme, f"www.{site}", port)}
+
+
+def _number_of_event(variables: Mapping[str, str]) -> int:
+    if not (variables.get("GITHUB_EVENT_PATH") and variables.get("GITHUB_REPOSITORY")):
+        raise CannotRun("GITHUB_EVENT_PATH or GITHUB_REPOSITORY is not set. Give the pull request's URL.")
+    try:
+        event = json.loads(Path(variables["GITHUB_EVENT_PATH"]).read_bytes())
+    except ValueError as error:
+        raise CannotRun("The file at GITHUB_EVENT_PATH is not JSON.") from error
+    match event:
+        case {"pull_request": {"number": int(number)}} | {"issue": {"number": int(number), "pull_request": _}}:
+            return number
+    raise CannotRun("This workflow was not started by a pull request. Run it `on: pull_request`, or give a URL.")
+
+
+def _url_of_pipeline(variables: Mapping[str, str]) -> str:
+    if variables.get("GITLAB_CI") != "true":
+        raise CannotRun("Give the URL of a pull or merge request. Only in GitHub Actions and GitLab CI is it found.")
+    # The merge request's project, which for a fork is not the pipeline's.
+    project, number = variables.get("CI_MERGE_REQUEST_PROJECT_URL"), variables.get("CI_MERGE_REQUEST_IID")
+    if not (project and number):
+        raise CannotRun("This is not a merge request pipeline. Run the job on `merge_request_event`, or give a URL.")
+    return f"{project}/-/merge_requests/{number}"

@@ -1,0 +1,68 @@
+"""`bbj-bot review`."""
+
+import asyncio
+import os
+from contextlib import aclosing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.claude.budget import MemoryLedger
+from bot.cli.formats import for_the_log, formatted, in_github_actions
+from bot.cli.logs import log_warnings
+from bot.cli.output import emit, tell, wants_colour
+from bot.cli.pull_request_url import Located, locate
+from bot.cli.wiring import CannotRun, make_tools, read_environment
+from bot.forges.forge import ForgeError, Host
+from bot.render.terminal import printable
+from bot.render.workflow_log import log_annotations
+from bot.review.job import Resources
+from bot.review.pipeline import Reviewed, review_once
+from bot.review.plan import describe_plan
+from bot.settings.environment import Environment
+
+
+def review(
+    url: Annotated[
+        str | None, typer.Argument(metavar="[URL]", help="Not needed in GitHub Actions or GitLab CI.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print what would be posted, and write nothing.")] = False,
+) -> None:
+    """Review one pull or merge request, with a token and no server."""
+    log_warnings()
+    environment = read_environment()
+    located = locate(url, environment, os.environ)
+    try:
+        reviewed = asyncio.run(_review(located, environment, publish=not dry_run))
+    except ForgeError as error:
+        raise CannotRun(str(error)) from error
+    emit(formatted(reviewed.report, reviewed.conclusion, "text", colour=wants_colour()))
+    if dry_run:
+        emit(for_the_log("".join(f"{printable(line)}\n" for line in ["", *describe_plan(reviewed.plan).split("\n")])))
+    elif reviewed.refused:
+        tell(f"bbj-bot: the token may not write, so the findings are in this log. {reviewed.refused}")
+        if in_github_actions():
+            emit(log_annotations(reviewed.report))
+    raise typer.Exit(1 if reviewed.conclusion == "failure" else 0)
+
+
+async def _review(located: Located, environment: Environment, *, publish: bool) -> Reviewed:
+    async with aclosing(_host(located, environment)) as host, make_tools(Path()) as tools:
+        budgets = environment.bbj_bot_tokens_per_pull_request, environment.bbj_bot_tokens_per_day
+        forge = host.forge(located.repository, located.number)
+        return await review_once(forge, Resources(tools, MemoryLedger(), *budgets), publish=publish)
+
+
+def _host(located: Located, environment: Environment) -> Host:
+    if located.repository.forge == "github":
+        from bot.forges.github import host as github
+
+        if not environment.github_token:
+            raise CannotRun("Set GITHUB_TOKEN to a token that can read the repository.")
+        return github.token_host(located.host_url, environment.github_token.get_secret_value().strip())
+    from bot.forges.gitlab import host as gitlab
+
+    if not environment.gitlab_token:
+        raise CannotRun("Set GITLAB_TOKEN to a token with the scope `api`. A CI job's own token is not enough.")
+    return gitlab.token_host(located.host_url, environment.gitlab_token.get_secret_value().strip())

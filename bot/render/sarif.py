@@ -1,0 +1,100 @@
+"""The report as SARIF 2.1.0."""
+
+import json
+import re
+from collections.abc import Mapping
+from urllib.parse import quote
+
+from bot.render.fingerprints import fingerprints
+from bot.render.terminal import printable
+from bot.report import Finding, Report, Suggestion
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_LEVELS = {"error": "error", "warning": "warning", "notice": "note"}
+
+_Object = dict[str, object]
+
+
+def to_sarif(report: Report, summaries: Mapping[str, str], version: str) -> str:
+    """`summaries` describes rules by their names."""
+    checks = {finding.rule: finding.check for finding in report.findings}
+    indexes = {name: index for index, name in enumerate(sorted(checks))}
+    rules = [_rule(name, checks[name], summaries) for name in indexes]
+    run = {
+        "tool": {"driver": {"name": "bbj-bot", "version": version, "rules": rules}},
+        "columnKind": "unicodeCodePoints",
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": _notifications(report)}],
+        "results": [
+            _result(finding, indexes[finding.rule], fingerprint)
+            for finding, fingerprint in zip(report.findings, fingerprints(report.findings), strict=True)
+        ],
+    }
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
+
+
+def _rule(name: str, check: str, summaries: Mapping[str, str]) -> _Object:
+    summary = {"text": summaries.get(name, f"{name.replace('-', ' ').capitalize()} (the {check} check)")}
+    return {
+        "id": name,
+        "shortDescription": summary,
+        "fullDescription": summary,
+        "help": summary,
+        "properties": {"tags": [check]},
+    }
+
+
+def _result(finding: Finding, rule_index: int, fingerprint: str) -> _Object:
+    region = {"startLine": finding.line, "startColumn": finding.column, "endLine": finding.end_line}
+    result: _Object = {
+        "ruleId": finding.rule,
+        "ruleIndex": rule_index,
+        "level": _LEVELS[finding.severity],
+        "message": _message(" ".join(filter(None, (finding.message, finding.advice)))),
+        "locations": [{"physicalLocation": {"artifactLocation": _artifact(finding.path), "region": region}}],
+        "partialFingerprints": {"bbjBotFinding/v1": fingerprint},
+    }
+    # A fix is applied as text, so one that must keep bytes that are not UTF-8 cannot be given.
+    if finding.suggestion and finding.suggestion.keeps_bytes:
+        result["fixes"] = [_fix(finding.path, finding.suggestion)]
+    return result
+
+
+def _fix(path: str, suggestion: Suggestion) -> _Object:
+    start = {"startLine": suggestion.start_line, "startColumn": 1}
+    replacement: _Object
+    if suggestion.lines:
+        # Without an end column a region stops before the line's ending, which so stays as it is.
+        replacement = {
+            "deletedRegion": {**start, "endLine": suggestion.end_line},
+            "insertedContent": {"text": "\n".join(suggestion.lines)},
+        }
+    else:
+        replacement = {"deletedRegion": {**start, "endLine": suggestion.end_line + 1, "endColumn": 1}}
+    verified = f", verified by {suggestion.verified_by}" if suggestion.verified_by else ""
+    return {
+        "description": _message(f"Suggested by {'a rule' if suggestion.origin == 'rule' else 'the model'}{verified}"),
+        "artifactChanges": [{"artifactLocation": _artifact(path), "replacements": [replacement]}],
+    }
+
+
+def _notifications(report: Report) -> list[_Object]:
+    unchecked: list[_Object] = [
+        {
+            "level": "warning",
+            "message": _message(f"Not checked: {item.reason}"),
+            "locations": [{"physicalLocation": {"artifactLocation": _artifact(item.path)}}] if item.path else [],
+        }
+        for item in report.unchecked
+    ]
+    return [*unchecked, *({"level": "note", "message": _message(note)} for note in report.notes)]
+
+
+def _artifact(path: str) -> _Object:
+    uri = quote(path, errors="surrogateescape")
+    return {"uri": f"file://{uri}" if path.startswith("/") else uri}
+
+
+def _message(text: str) -> _Object:
+    """In SARIF's plain text, `[text](target)` is a link and `{0}` a placeholder."""
+    inert = printable(text).replace("](", "] (")
+    return {"text": re.sub(r"\{\d+\}", r"{\g<0>}", inert)}
