@@ -1,0 +1,129 @@
+"""One merge request, as the review sees it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Literal
+
+from bot.changes.change import Change, ChangedFile, Hunk
+from bot.forges.events import Repository, User
+from bot.forges.forge import Check, Forge, ForgeError, InlineComment, OwnComment, PullRequest, Thread
+from bot.forges.gitlab import diffs
+from bot.forges.gitlab.api import DEVELOPER, Api, segment
+from bot.forges.gitlab.commits import Commits
+from bot.forges.gitlab.merge_request import MergeRequestApi
+from bot.forges.gitlab.notes import Notes
+from bot.forges.gitlab.payloads import Account, Member, MergeRequest
+from bot.forges.gitlab.pipelines import Pipelines
+from bot.forges.gitlab.status import CommitStatus
+from bot.forges.gitlab.tree import GitLabTree
+
+_MAX_SUGGESTION_OFFSET = 100  # GitLab's limit on the lines above the anchor
+
+
+class GitLabForge:
+    def __init__(self, api: Api, repository: Repository, number: int) -> None:
+        self._api = api
+        self._repository = repository
+        self._merge_request = MergeRequestApi(api, repository.id, number)
+        self._pipelines = Pipelines(self._merge_request)
+        self._notes = Notes(self._merge_request)
+        self._commits = Commits(self._merge_request)
+        self._trees: dict[str, GitLabTree] = {}
+
+    @property
+    def repository(self) -> Repository:
+        return self._repository
+
+    @property
+    def host_name(self) -> str:
+        return self._api.http.host_name
+
+    async def pull_request(self) -> PullRequest:
+        return await self._merge_request.pull_request()
+
+    async def change(self, pull_request: PullRequest) -> Change:
+        merge_request = await self._merge_request.with_diff(pull_request.head)
+        files = await diffs.changed_files(self._merge_request)
+        # The list of files takes no SHA, so it is only right if the diff stayed the same while it was read.
+        refs = (await self._merge_request.with_diff(pull_request.head)).diff_refs
+        if refs is None or refs.base_sha is None or refs != merge_request.diff_refs:
+            raise ForgeError("The merge request's target changed while the bot was reading it.")
+        head = self.tree(pull_request.head)
+        content_ids = await head.content_ids([file.path for file in files if not file.removed])
+        return Change(
+            files=tuple(replace(file, content_id=content_ids.get(file.path)) for file in files),
+            base=self.tree(refs.base_sha),
+            head=head,
+            description=pull_request.description,
+            repository_name=self._repository.name.rpartition("/")[2],
+            hidden=diffs.hidden_files(merge_request.changes_count, len(files)),
+            ci=partial(self._pipelines.results, pull_request.head),
+        )
+
+    def tree(self, commit: str) -> GitLabTree:
+        if commit not in self._trees:
+            self._trees[commit] = GitLabTree(self._api, self._merge_request.project_path, commit)
+        return self._trees[commit]
+
+    async def sharing_head(self, pull_request: PullRequest) -> Sequence[Forge]:
+        numbers = await open_merge_requests_at(self._api, self._repository, pull_request.head)
+        return [GitLabForge(self._api, self._repository, number) for number in numbers if number != pull_request.number]
+
+    async def role(self, user: User) -> Literal["bot", "writer", "reader"]:
+        if user.id == str((await self._api.account()).id):
+            return "bot"
+        account = await self._api.find(Account, f"/users/{segment(user.id)}")
+        if account and account.bot:
+            return "bot"
+        # Without `/all`, rights that come from a group are left out.
+        member = await self._api.find(Member, f"{self._merge_request.project_path}/members/all/{segment(user.id)}")
+        return "writer" if member and member.state == "active" and member.access_level >= DEVELOPER else "reader"
+
+    def check(self, head: str) -> Check:
+        return CommitStatus(self._merge_request, self._pipelines, head)
+
+    async def own_comments(self) -> Sequence[OwnComment]:
+        return await self._notes.comments()
+
+    async def post_comment(self, body: str) -> None:
+        await self._notes.post_comment(body)
+
+    async def edit_comment(self, comment_id: int, body: str) -> None:
+        await self._notes.edit_comment(comment_id, body)
+
+    async def acknowledge(self, comment_id: int) -> None:
+        await self._notes.acknowledge(comment_id)
+
+    async def commentable_hunks(self, change: Change, file: ChangedFile) -> Sequence[Hunk]:
+        return await diffs.commentable_hunks(change, file)
+
+    def suggestion_tag(self, line_count: int) -> str | None:
+        above = line_count - 1
+        return f"suggestion:-{above}+0" if above <= _MAX_SUGGESTION_OFFSET else None
+
+    async def own_threads(self) -> Sequence[Thread]:
+        return await self._notes.threads()
+
+    async def post_threads(
+        self, pull_request: PullRequest, intro: str, comments: Sequence[InlineComment]
+    ) -> Sequence[InlineComment]:
+        return await self._notes.post_threads(pull_request.head, comments)
+
+    async def edit_thread(self, thread: Thread, body: str) -> None:
+        await self._notes.edit_thread(thread, body)
+
+    async def resolve_thread(self, thread: Thread) -> None:
+        await self._notes.resolve_thread(thread)
+
+    async def commit(self, pull_request: PullRequest, files: Mapping[str, bytes], message: str) -> str:
+        return await self._commits.commit(pull_request.head, files, message)
+
+    async def find_commit(self, trailer: str) -> str | None:
+        return await self._commits.find(trailer)
+
+
+async def open_merge_requests_at(api: Api, repository: Repository, head: str) -> Sequence[int]:
+    path = f"/projects/{segment(repository.id)}/repository/commits/{segment(head)}/merge_requests"
+    containing = await api.every(MergeRequest, path, missing_ok=True)
+    return sorted(found.iid for found in containing if found.is_open and found.sha == head)

@@ -1,0 +1,67 @@
+"""One GitLab instance, reached with one token."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+
+import httpx2
+
+from bot.forges.events import Repository
+from bot.forges.forge import Diagnosis, Forge
+from bot.forges.gitlab.api import Api
+from bot.forges.gitlab.diagnosis import diagnose_access, diagnose_webhook_secret
+from bot.forges.gitlab.forge import GitLabForge, open_merge_requests_at
+from bot.forges.http import ForgeHttp, Sleep
+from bot.settings.environment import Environment
+
+_API_PATH = "/api/v4"
+
+
+class GitLab:
+    def __init__(
+        self,
+        url: str,
+        token: str,
+        *,
+        webhook_secret: str | None = None,
+        on_rate_limit: Callable[[], None] | None = None,
+        transport: httpx2.AsyncBaseTransport | None = None,
+        sleep: Sleep = asyncio.sleep,
+    ) -> None:
+        """`url` is the instance's, with its path prefix if it has one. `webhook_secret` is only for `diagnose`."""
+        api_url = url.strip().rstrip("/").removesuffix(_API_PATH) + _API_PATH
+        self._api = Api(
+            ForgeHttp("GitLab", api_url, transport=transport, sleep=sleep, on_rate_limit=on_rate_limit), token
+        )
+        self._webhook_secret = webhook_secret
+
+    @property
+    def name(self) -> str:
+        return self._api.http.host_name
+
+    def forge(self, repository: Repository, number: int) -> Forge:
+        return GitLabForge(self._api, repository, number)
+
+    async def open_pull_requests_at(self, repository: Repository, head: str) -> Sequence[int]:
+        return await open_merge_requests_at(self._api, repository, head)
+
+    async def diagnose(self) -> Sequence[Diagnosis]:
+        return [*await diagnose_access(self._api), diagnose_webhook_secret(self._webhook_secret)]
+
+    async def aclose(self) -> None:
+        await self._api.http.aclose()
+
+
+def configured_host(environment: Environment, *, on_rate_limit: Callable[[], None] | None = None) -> GitLab | None:
+    token, secret = environment.gitlab_token, environment.gitlab_webhook_secret
+    if token is None:
+        return None
+    return GitLab(
+        environment.gitlab_url,
+        token.get_secret_value(),
+        webhook_secret=secret.get_secret_value() if secret else None,
+        on_rate_limit=on_rate_limit,
+    )
+
+
+def token_host(url: str, token: str, *, on_rate_limit: Callable[[], None] | None = None) -> GitLab:
+    return GitLab(url, token, on_rate_limit=on_rate_limit)

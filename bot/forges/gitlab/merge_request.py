@@ -1,0 +1,84 @@
+"""One merge request's present state. GitLab works its diff out some time after a push."""
+
+from bot.forges.events import User
+from bot.forges.forge import ForgeError, HeadMoved, PullRequest
+from bot.forges.gitlab.api import Api, segment
+from bot.forges.gitlab.payloads import Branch, MergeRequest
+
+_DIFF_PAUSES = (0.5, 0.5, 1.0, 2.0, 3.0, 5.0, 8.0, 10.0, 15.0, 15.0)
+_NO_DIFF = (
+    f"GitLab has not prepared the merge request's diff after {sum(_DIFF_PAUSES):.0f} seconds. "
+    "It is busy, a branch is missing, or the branches have no commit in common."
+)
+
+
+class MergeRequestApi:
+    def __init__(self, api: Api, project_id: str, number: int) -> None:
+        self.api = api
+        self.number = number
+        self.project_path = f"/projects/{segment(project_id)}"
+
+    @property
+    def path(self) -> str:
+        return f"{self.project_path}/merge_requests/{self.number}"
+
+    async def read(self) -> MergeRequest:
+        merge_request = await self.api.find(MergeRequest, self.path)
+        if merge_request is None:
+            raise ForgeError(f"GitLab has no merge request {self.number} there, or the bot's token may not see it.")
+        # A project that was moved still answers reads under its former name, but no writes.
+        self.project_path = f"/projects/{merge_request.target_project_id}"
+        return merge_request
+
+    async def branch(self, name: str) -> Branch | None:
+        return await self.api.find(Branch, f"{self.project_path}/repository/branches/{segment(name)}")
+
+    async def pull_request(self) -> PullRequest:
+        merge_request, head = await self._with_head()
+        target = await self.branch(merge_request.target_branch)
+        last_known_target = merge_request.diff_refs and merge_request.diff_refs.start_sha
+        return PullRequest(
+            number=self.number,
+            head=head,
+            target=target.commit.id if target else last_known_target or "",
+            author=User(id=str(merge_request.author.id), login=merge_request.author.username),
+            description=merge_request.description or "",
+            is_open=merge_request.is_open,
+            is_draft=merge_request.draft or merge_request.work_in_progress,
+            url=merge_request.web_url,
+            files_url=f"{project_url(merge_request)}/-/blob/{head}",
+        )
+
+    async def with_diff(self, head: str) -> MergeRequest:
+        """The merge request, once its `diff_refs` are complete and about this head."""
+        for pause in (*_DIFF_PAUSES, None):
+            merge_request = await self.read()
+            if await self._head(merge_request) not in (head, None):
+                raise HeadMoved("The merge request has a newer commit.")
+            refs = merge_request.diff_refs
+            if refs and refs.base_sha and refs.start_sha and refs.head_sha == head:
+                return merge_request
+            if pause:
+                await self.api.http.sleep(pause)
+        raise ForgeError(_NO_DIFF)
+
+    async def _with_head(self) -> tuple[MergeRequest, str]:
+        for pause in (*_DIFF_PAUSES, None):
+            merge_request = await self.read()
+            head = await self._head(merge_request)
+            if head or not merge_request.is_open:
+                return merge_request, head or ""
+            if pause:
+                await self.api.http.sleep(pause)
+        raise ForgeError(_NO_DIFF)
+
+    async def _head(self, merge_request: MergeRequest) -> str | None:
+        """The branch knows of a push first. A fork's commits can be read here only once `sha` names them."""
+        if merge_request.from_fork or not merge_request.is_open:
+            return merge_request.sha
+        source = await self.branch(merge_request.source_branch)
+        return source.commit.id if source else merge_request.sha
+
+
+def project_url(merge_request: MergeRequest) -> str:
+    return merge_request.web_url.rpartition("/merge_requests/")[0].removesuffix("/-")

@@ -1,0 +1,120 @@
+"""The bot's notes and diff threads. Every body passes the quick-action guard here."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import structlog
+
+from bot.forges.forge import ForgeError, InlineComment, OwnComment, Thread
+from bot.forges.gitlab.api import complaint, require
+from bot.forges.gitlab.merge_request import MergeRequestApi
+from bot.forges.gitlab.payloads import Discussion, MergeRequest, Note
+from bot.forges.gitlab.quick_actions import without_quick_actions
+
+_INLINE = "DiffNote"
+
+_log = structlog.get_logger()
+
+
+class Notes:
+    def __init__(self, merge_request: MergeRequestApi) -> None:
+        self._merge_request = merge_request
+        self._api = merge_request.api
+
+    async def comments(self) -> Sequence[OwnComment]:
+        bot = await self._api.account()
+        pages = self._api.pages(Note, self._path("notes"), {"order_by": "created_at", "sort": "asc"})
+        return [
+            OwnComment(note.id, note.body, note.updated_at)
+            async for page in pages
+            for note in page.items
+            # System notes, such as "changed the description", carry the name of whoever acted.
+            if note.author.id == bot.id and not note.system and note.type != _INLINE
+        ]
+
+    async def post_comment(self, body: str) -> None:
+        text = without_quick_actions(body)
+
+        async def landed() -> bool:
+            return any(_marker(comment.body) == _marker(text) for comment in await self.comments())
+
+        if not await landed() and (reply := await self._api.post_once(self._path("notes"), {"body": text}, landed)):
+            require(reply, "comment on the merge request")
+
+    async def edit_comment(self, comment_id: int, body: str) -> None:
+        await self._edit(f"notes/{comment_id}", body)
+
+    async def acknowledge(self, comment_id: int) -> None:
+        try:
+            reply = await self._api.call("POST", self._path(f"notes/{comment_id}/award_emoji"), json={"name": "eyes"})
+            require(reply, "react to a comment")
+        except ForgeError as refusal:
+            _log.info("reaction not added", cause=str(refusal))
+
+    async def threads(self) -> Sequence[Thread]:
+        bot = await self._api.account()
+        threads = [
+            Thread(discussion.id, first.id, first.body, bool(first.resolved))
+            async for page in self._api.pages(Discussion, self._path("discussions"))
+            for discussion in page.items
+            for first in discussion.notes[:1]
+            if first.author.id == bot.id and not first.system and first.type == _INLINE
+        ]
+        return sorted(threads, key=lambda thread: thread.comment_id)
+
+    async def post_threads(self, head: str, comments: Sequence[InlineComment]) -> Sequence[InlineComment]:
+        """One request each: GitLab's batch, the draft notes, can lose a comment without a word."""
+        if not comments:
+            return []
+        merge_request = await self._merge_request.with_diff(head)
+        posted = await self._open_markers()
+        refused = []
+        for comment in comments:
+            text = without_quick_actions(comment.body)
+            if _marker(text) not in posted and not await self._post_thread(text, _position(merge_request, comment)):
+                refused.append(comment)
+        return refused
+
+    async def edit_thread(self, thread: Thread, body: str) -> None:
+        await self._edit(f"discussions/{thread.id}/notes/{thread.comment_id}", body)
+
+    async def resolve_thread(self, thread: Thread) -> None:
+        reply = await self._api.call("PUT", self._path(f"discussions/{thread.id}"), json={"resolved": True})
+        require(reply, "resolve threads")
+
+    def _path(self, rest: str) -> str:
+        return f"{self._merge_request.path}/{rest}"
+
+    async def _edit(self, note_path: str, body: str) -> None:
+        reply = await self._api.call("PUT", self._path(note_path), json={"body": without_quick_actions(body)})
+        require(reply, "edit its comment")
+
+    async def _post_thread(self, text: str, position: dict[str, object]) -> bool:
+        fields = {"body": text, "position": position}
+        reply = await self._api.post_once(self._path("discussions"), fields, partial(self._has_open_thread, text))
+        if reply and reply.status == 400:
+            _log.info("thread refused", cause=complaint(reply))
+            return False
+        return reply is None or require(reply, "comment on the merge request").ok
+
+    async def _open_markers(self) -> set[str]:
+        return {_marker(thread.body) for thread in await self.threads() if not thread.is_resolved}
+
+    async def _has_open_thread(self, text: str) -> bool:
+        return _marker(text) in await self._open_markers()
+
+
+def _marker(body: str) -> str:
+    return body.rpartition("<!--")[2].strip()
+
+
+def _position(merge_request: MergeRequest, comment: InlineComment) -> dict[str, object]:
+    """On the last line: a suggestion's tag says how far up it reaches. An added line must have no `old_line`."""
+    return {
+        **(merge_request.diff_refs.model_dump() if merge_request.diff_refs else {}),
+        "position_type": "text",
+        "old_path": comment.old_path or comment.path,
+        "new_path": comment.path,
+        "new_line": comment.end_line,
+        **({} if comment.old_line is None else {"old_line": comment.old_line}),
+    }

@@ -1,0 +1,124 @@
+"""The parts of GitLab's API replies that the bot reads."""
+
+from datetime import date
+
+from pydantic import AwareDatetime, BaseModel
+
+
+class Account(BaseModel):
+    id: int
+    username: str
+    bot: bool = False
+
+
+class Member(BaseModel):
+    access_level: int
+    state: str = "active"
+
+
+class AccessToken(BaseModel):
+    scopes: list[str]
+    expires_at: date | None = None
+
+
+class Project(BaseModel):
+    path_with_namespace: str
+    ci_config_path: str | None = None
+    builds_access_level: str = "enabled"
+
+
+class DiffRefs(BaseModel):
+    base_sha: str | None = None
+    start_sha: str | None = None
+    head_sha: str | None = None
+
+
+class Pipeline(BaseModel):
+    id: int
+    project_id: int | None = None
+    sha: str
+    ref: str
+    source: str | None = None
+
+
+class MergeRequest(BaseModel):
+    iid: int
+    state: str
+    author: Account
+    description: str | None = None
+    draft: bool = False
+    work_in_progress: bool = False
+    web_url: str
+    source_project_id: int | None  # None once the fork is deleted
+    target_project_id: int
+    source_branch: str
+    target_branch: str
+    sha: str | None = None
+    diff_refs: DiffRefs | None = None
+    changes_count: str | None = None
+    head_pipeline: Pipeline | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.state == "opened"
+
+    @property
+    def from_fork(self) -> bool:
+        return self.source_project_id != self.target_project_id
+
+
+class Commit(BaseModel):
+    id: str
+    message: str
+    parent_ids: list[str]
+
+
+class Branch(BaseModel):
+    commit: Commit
+    protected: bool = False
+    can_push: bool = True
+
+
+class FileDiff(BaseModel):
+    old_path: str
+    new_path: str
+    new_file: bool
+    deleted_file: bool
+    diff: str | None = None
+
+
+class TreeEntry(BaseModel):
+    id: str
+    path: str
+    type: str
+    mode: str
+
+
+class Note(BaseModel):
+    id: int
+    type: str | None = None
+    body: str
+    author: Account
+    system: bool = False
+    resolved: bool | None = None
+    updated_at: AwareDatetime
+
+
+class Discussion(BaseModel):
+    id: str
+    notes: list[Note]
+
+
+class Status(BaseModel):
+    """A CI job, or another system's commit status."""
+
+    id: int
+    sha: str
+    ref: str | None = None
+    pipeline_id: int | None = None
+    name: str
+    status: str
+    description: str | None = None
+    target_url: str | None = None
+    finished_at: AwareDatetime | None = None
+    author: Account | None = None

@@ -1,0 +1,87 @@
+"""A commit's pipelines, and what their jobs say."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from bot.changes.change import CiResult
+from bot.forges.forge import CHECK_NAME
+from bot.forges.gitlab.api import segment
+from bot.forges.gitlab.merge_request import MergeRequestApi, project_url
+from bot.forges.gitlab.payloads import Commit, MergeRequest, Pipeline, Project, Status
+
+# Such a pipeline runs on a merge of the head into the target, so its SHA is not the head's.
+MERGED_RESULTS_REF = re.compile(r"refs/merge-requests/([0-9]{1,18})/(?:merge|train)")
+ENDED_STATES: Mapping[str, Literal["passed", "failed", "skipped"]] = {
+    "success": "passed",
+    "failed": "failed",
+    "canceled": "failed",
+    "skipped": "skipped",
+    "manual": "skipped",
+}
+_RECENT_PIPELINES = 20
+
+
+class Pipelines:
+    """Only the target project's count: a fork's owner can post any result there, and the bot none."""
+
+    def __init__(self, merge_request: MergeRequestApi) -> None:
+        self._merge_request = merge_request
+        self._api = merge_request.api
+        self._parents: dict[str, Sequence[str]] = {}
+
+    async def of(self, merge_request: MergeRequest, head: str) -> list[Pipeline]:
+        """The one that decides the merge comes first."""
+        listed = await self._api.every(Pipeline, f"{self._merge_request.path}/pipelines", missing_ok=True)
+        recent = sorted(listed, key=lambda pipeline: pipeline.id, reverse=True)[:_RECENT_PIPELINES]
+        known = {pipeline.id: pipeline for pipeline in (merge_request.head_pipeline, *recent) if pipeline}
+        own = [pipeline for pipeline in known.values() if _ran_in_target(pipeline, merge_request)]
+        return [pipeline for pipeline in own if await self._is_about(pipeline, head)]
+
+    async def statuses(self, head: str, pipelines: Sequence[Pipeline], params: Mapping[str, str]) -> list[Status]:
+        """Oldest first."""
+        found = []
+        for sha in {head, *(pipeline.sha for pipeline in pipelines)}:
+            path = f"{self._merge_request.project_path}/repository/commits/{sha}/statuses"
+            found += await self._api.every(Status, path, params, missing_ok=True)
+        return sorted(found, key=lambda status: status.id)
+
+    async def results(self, head: str) -> Sequence[CiResult]:
+        """Job by job. A whole pipeline's state is of no use, since the bot's status is part of it."""
+        merge_request = await self._merge_request.read()
+        statuses = await self.statuses(head, await self.of(merge_request, head), {})
+        latest = {status.name: status for status in statuses if status.name != CHECK_NAME}
+        return [
+            CiResult(name, ENDED_STATES.get(status.status, "running"), _link(status, merge_request))
+            for name, status in latest.items()
+        ]
+
+    async def are_configured(self, head: str) -> bool:
+        """Whether the project's own CI can be expected to start a pipeline."""
+        project_path = self._merge_request.project_path
+        project = await self._api.get(Project, project_path)
+        if project.builds_access_level == "disabled":
+            return False
+        if project.ci_config_path:
+            return True
+        default_file = f"{project_path}/repository/files/{segment('.gitlab-ci.yml')}"
+        return (await self._api.call("HEAD", default_file, {"ref": head})).ok
+
+    async def _is_about(self, pipeline: Pipeline, head: str) -> bool:
+        if pipeline.sha == head or not MERGED_RESULTS_REF.fullmatch(pipeline.ref):
+            return pipeline.sha == head
+        if pipeline.sha not in self._parents:
+            path = f"{self._merge_request.project_path}/repository/commits/{pipeline.sha}"
+            merge = await self._api.find(Commit, path)
+            self._parents[pipeline.sha] = merge.parent_ids if merge else ()
+        return head in self._parents[pipeline.sha][1:]
+
+
+def _ran_in_target(pipeline: Pipeline, merge_request: MergeRequest) -> bool:
+    return (pipeline.project_id or merge_request.source_project_id) == merge_request.target_project_id
+
+
+def _link(status: Status, merge_request: MergeRequest) -> str | None:
+    if status.target_url or status.pipeline_id is None:
+        return status.target_url
+    return f"{project_url(merge_request)}/-/pipelines/{status.pipeline_id}"
