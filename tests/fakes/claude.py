@@ -17,6 +17,7 @@ from bot.claude.model import NoReply, Reply, Usage
 from tests.fakes.serving import serving
 
 API_KEY = "sk-ant-stand-in"
+API_VERSIONS = {"2023-06-01", "2026-10-21"}
 MODELS = {"claude-sonnet-5-6", "claude-opus-5-6", "claude-haiku-5-5", "claude-fable-5-2", "claude-mythos-5-2"}
 # Sampling settings, thinking budgets and forced tools are refused by these models, so they are not listed.
 PARAMETERS = {"model", "max_tokens", "messages", "system", "output_config", "metadata", "cache_control"}
@@ -224,8 +225,9 @@ def _require(condition, message, status=400):
 
 
 def _validated(headers, content):
-    _require(headers.get("x-api-key") == API_KEY, "invalid x-api-key", 401)
-    _require(headers.get("anthropic-version") == "2023-06-01", "anthropic-version: header is required")
+    key = headers.get("x-api-key") or headers.get("authorization", "").removeprefix("Bearer ")
+    _require(key == API_KEY, "invalid API key", 401)
+    _require(headers.get("anthropic-version") in API_VERSIONS, "anthropic-version: missing or unknown")
     body = json.loads(content)
     _require(not re.search("[\ud800-\udfff]", json.dumps(body, ensure_ascii=False)), "lone surrogate in a string")
     _require(body.keys() <= PARAMETERS, f"extra inputs are not permitted: {sorted(body.keys() - PARAMETERS)}")

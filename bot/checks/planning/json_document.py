@@ -1,5 +1,6 @@
 """JSON that remembers where each value stands."""
 
+import codecs
 import json
 import re
 from bisect import bisect_right
@@ -54,6 +55,7 @@ class JsonDocument:
     def __init__(self, content: bytes) -> None:
         if len(content) > MAX_PLANNING_BYTES:
             raise PastLimit(f"The file is larger than {MAX_PLANNING_BYTES:,} bytes.")
+        self.has_bom = content.startswith(codecs.BOM_UTF8)
         self.text = content.decode("utf-8-sig", "surrogateescape")
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", self.text))]
         self.root = self._parse()

@@ -5,8 +5,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from bot.checks.planning.json_document import JsonDocument, Node
+from bot.checks.planning.json_document import JsonDocument, Node, PastLimit
 
+_MAX_SUBTASKS = 5_000
 _FILE_NAME = re.compile(r"(?:^|[-_.])subtasks(?:[-_.].*)?\.json$")
 _LOOK_ALIKE_ENDINGS = (".schema.json", ".template.json", ".example.json")
 _LOOK_ALIKE_FOLDERS = {"schemas", "templates", "fixtures", "test-fixtures", "__fixtures__", "testdata", "node_modules"}
@@ -107,6 +108,8 @@ def read_subtasks(path: str, content: bytes) -> SubtaskFile:
     array = members.get("subtasks", document.root)
     if not isinstance(array.value, list):
         raise NotAQueue("The file is neither a list of subtasks nor an object with a `subtasks` list.")
+    if len(array.value) > _MAX_SUBTASKS:
+        raise PastLimit(f"The file lists more than {_MAX_SUBTASKS:,} subtasks.")
     subtasks = tuple(
         Subtask(path, index, node, _fields(node), document.line(node.start), document.line(node.end - 1))
         for index, node in enumerate(document.elements(array))

@@ -1,0 +1,201 @@
+"""From a subtask to its task and story. Only Markdown files of the tree are ever read."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import unquote
+
+from bot.changes.tree import Listing, Tree, Unreadable
+from bot.checks.alignment.content import wording_of
+from bot.checks.alignment.names import Kind, Names
+from bot.checks.planning.subtasks import Subtask, milestone_of
+
+# Six times the longest real task or story.
+_MAX_PARENT_BYTES = 100_000
+_MAX_REFERENCE_CHARACTERS = 500
+_SHARED_PLANNING = "docs/planning"
+_STORY_LINE = re.compile(r"^[-*_> \t]{0,8}(?:parent )?story[*_]{0,2}:[*_]{0,2}[ \t]*(\S.{0,500})", re.I | re.M)
+# File names hold brackets, so a target runs to its ending rather than to the first closing bracket.
+_LINK = re.compile(r"\[(.*?)\]\(<?(.*?\.md(?=[#?>)\s])|[^)#]*)", re.I)
+_WORKSTREAM = re.compile(r"[A-Za-z]+-\d+(?=-|$)")
+
+
+@dataclass(frozen=True)
+class Parent:
+    path: str
+    text: str
+
+    @cached_property
+    def wording(self) -> str:
+        return wording_of(self.text)
+
+
+@dataclass(frozen=True, slots=True)
+class Ambiguity:
+    kind: Kind
+    reference: str
+    paths: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Chain:
+    task: Parent | None = None
+    story: Parent | None = None
+    ambiguities: tuple[Ambiguity, ...] = ()
+    notes: tuple[str, ...] = ()  # on parents that exist and could not be used
+
+    @property
+    def wording(self) -> tuple[str | None, str | None]:
+        return self.task.wording if self.task else None, self.story.wording if self.story else None
+
+
+@dataclass(frozen=True, slots=True)
+class _Outcome:
+    parent: Parent | None = None
+    ambiguities: tuple[Ambiguity, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+class Chains:
+    """Resolves chains in one tree, and reads each parent once."""
+
+    def __init__(self, tree: Tree, listing: Listing) -> None:
+        self._tree = tree
+        self._listing = listing
+        self._folders: defaultdict[str, list[str]] = defaultdict(list)
+        for path in filter(_is_markdown, listing.paths):
+            self._folders[posixpath.dirname(path)].append(path)
+        self._names: dict[tuple[str, Kind], Names] = {}
+        self._parents: dict[str, _Outcome] = {}
+        self._sections: dict[str, dict[str, Parent]] = {}
+
+    async def resolve(self, subtask: Subtask, queue_story_ref: str = "") -> Chain:
+        task = await self._task(subtask)
+        story = await self._story(subtask, task.parent, queue_story_ref)
+        return Chain(task.parent, story.parent, task.ambiguities + story.ambiguities, task.notes + story.notes)
+
+    async def _task(self, subtask: Subtask) -> _Outcome:
+        home, milestone = posixpath.dirname(subtask.path), milestone_of(subtask.path)
+        folders = (posixpath.join(milestone, "tasks"), home, f"{_SHARED_PLANNING}/tasks")
+        if paths := await self._find("task", subtask.task_ref, ("", home), folders):
+            return await self._only("task", subtask.task_ref, paths)
+        return await self._workstream(posixpath.join(milestone, "MILESTONE.md"), subtask.task_ref)
+
+    async def _story(self, subtask: Subtask, task: Parent | None, queue_story_ref: str) -> _Outcome:
+        home = posixpath.dirname(subtask.path)
+        task_folder = posixpath.dirname(task.path) if task else home
+        folders = [posixpath.join(milestone_of(subtask.path), "stories"), home, f"{_SHARED_PLANNING}/stories"]
+        if posixpath.basename(task_folder) == "tasks":
+            folders.insert(0, posixpath.join(posixpath.dirname(task_folder), "stories"))
+        doubt = _Outcome()
+        for reference in (*_story_references(task.text if task else ""), subtask.story_ref, queue_story_ref):
+            paths = await self._find("story", reference, (task_folder, "", home), folders, task.path if task else None)
+            if len(paths) == 1:
+                return await self._read(paths[0])
+            if paths and not doubt.ambiguities:
+                doubt = await self._only("story", reference, paths)
+        return doubt
+
+    async def _find(
+        self, kind: Kind, reference: str, origins: Sequence[str], folders: Sequence[str], but: str | None = None
+    ) -> list[str]:
+        """A reference with a slash is tried as a path from each of `origins`; then its name in each of `folders`."""
+        if not reference or len(reference) > _MAX_REFERENCE_CHARACTERS:
+            return []
+        reference = reference.replace("\\", "/").removeprefix("@")
+        if "/" in reference and (path := await self._first_file(reference, origins, but)):
+            return [path]
+        name = posixpath.basename(reference)
+        for folder in folders:
+            if not self._listing.complete and (path := await self._first_file(name, (folder,), but)):
+                return [path]
+            if paths := [path for path in self._names_in(folder, kind).matching(name) if path != but]:
+                return paths
+        return []
+
+    async def _first_file(self, reference: str, origins: Iterable[str], but: str | None) -> str | None:
+        name = reference if _is_markdown(reference) else f"{reference}.md"
+        for origin in origins:
+            path = posixpath.normpath(posixpath.join(origin, name)).lstrip("/")
+            if path != but and not path.startswith("../") and await self._exists(path):
+                return path
+        return None
+
+    async def _exists(self, path: str) -> bool:
+        if path in self._listing.paths:
+            return True
+        return not self._listing.complete and await self._read(path) != _Outcome()
+
+    def _names_in(self, folder: str, kind: Kind) -> Names:
+        if (folder, kind) not in self._names:
+            self._names[folder, kind] = Names(self._folders.get(folder, ()), kind)
+        return self._names[folder, kind]
+
+    async def _only(self, kind: Kind, reference: str, paths: Sequence[str]) -> _Outcome:
+        if len(paths) > 1:
+            return _Outcome(ambiguities=(Ambiguity(kind, reference, tuple(paths)),))
+        return await self._read(paths[0])
+
+    async def _read(self, path: str) -> _Outcome:
+        if path not in self._parents:
+            self._parents[path] = _as_parent(path, await self._tree.read(path))
+        return self._parents[path]
+
+    async def _workstream(self, path: str, reference: str) -> _Outcome:
+        """Work planned without task files names a section of the milestone, as `WS-02-credit-hold` does `WS-02`."""
+        label = _WORKSTREAM.match(reference)
+        if not (label and await self._exists(path)):
+            return _Outcome()
+        whole = await self._read(path)
+        if whole.parent is None:
+            return whole
+        if path not in self._sections:
+            self._sections[path] = _sections(whole.parent)
+        return _Outcome(self._sections[path].get(label[0].upper()))
+
+
+def _is_markdown(path: str) -> bool:
+    return path.lower().endswith(".md")
+
+
+def _as_parent(path: str, content: bytes | Unreadable | None) -> _Outcome:
+    if content is None:
+        return _Outcome()
+    if isinstance(content, Unreadable):
+        why = content.reason
+    elif len(content) > _MAX_PARENT_BYTES:
+        why = f"it is larger than {_MAX_PARENT_BYTES:,} bytes"
+    elif b"\0" in content:
+        why = "it holds NUL bytes, as UTF-16 does"
+    else:
+        return _Outcome(Parent(path, re.sub(r"\r\n?", "\n", content.decode("utf-8-sig", "surrogateescape"))))
+    return _Outcome(notes=(f"Subtasks were judged without `{path}`: {why.rstrip('.')}.",))
+
+
+def _story_references(task: str) -> list[str]:
+    line = _STORY_LINE.search(task)
+    if line is None:
+        return []
+    if link := _LINK.search(line[1]):
+        return [posixpath.join(".", unquote(link[2])), link[1].strip("`* ")]
+    return [line[1].strip("`* \t"), line[1].split()[0].strip("`*")]
+
+
+def _sections(document: Parent) -> dict[str, Parent]:
+    """Each section under the first word of its heading."""
+    from markdown_it import MarkdownIt
+
+    tokens = MarkdownIt().disable("inline").parse(document.text)
+    lines = document.text.split("\n")
+    sections: dict[str, Parent] = {}
+    ends = dict.fromkeys(range(1, 7), len(lines))  # by level: where the next heading of that level or above begins
+    for opening, inline in reversed(list(zip(tokens, tokens[1:], strict=False))):
+        if opening.type == "heading_open" and opening.map:
+            level, start = int(opening.tag[1]), opening.map[0]
+            label = re.split(r"[\s:]", inline.content, maxsplit=1)[0].upper()
+            sections[label] = Parent(document.path, "\n".join(lines[start : ends[level]]))
+            ends.update(dict.fromkeys(range(level, 7), start))
+    return sections

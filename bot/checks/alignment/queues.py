@@ -1,0 +1,67 @@
+"""The subtask files of a revision, and those that could not be read."""
+
+import asyncio
+import posixpath
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+from bot.changes.tree import Tree, Unreadable
+from bot.checks.alignment.content import content_of
+from bot.checks.planning.json_document import BadJson, PastLimit
+from bot.checks.planning.subtasks import NotAQueue, Subtask, SubtaskFile, is_archived, milestone_of, read_subtasks
+
+Failure = BadJson | NotAQueue | PastLimit | Unreadable
+
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+
+
+@dataclass(frozen=True, slots=True)
+class Queues:
+    files: Mapping[str, SubtaskFile]
+    failures: Mapping[str, Failure]
+
+    def by_milestone(self) -> dict[str, list[SubtaskFile]]:
+        """Within a milestone the queue comes first, then its fragments, then its archives."""
+        milestones = defaultdict(list)
+        for path in sorted(self.files, key=lambda path: (is_archived(path), is_fragment(path), path)):
+            milestones[milestone_of(path)].append(self.files[path])
+        return dict(milestones)
+
+
+def is_fragment(path: str) -> bool:
+    return posixpath.basename(path).startswith(".")
+
+
+async def read_queues(tree: Tree, paths: Collection[str]) -> Queues:
+    ordered = sorted(paths)
+    outcomes = dict(zip(ordered, await asyncio.gather(*(_read(tree, path) for path in ordered)), strict=True))
+    return Queues(
+        files={path: outcome for path, outcome in outcomes.items() if isinstance(outcome, SubtaskFile)},
+        failures={path: outcome for path, outcome in outcomes.items() if isinstance(outcome, Failure)},
+    )
+
+
+async def _read(tree: Tree, path: str) -> SubtaskFile | Failure | None:
+    content = await tree.read(path)
+    if not isinstance(content, bytes):
+        return content
+    if content.startswith(_LFS_POINTER):
+        return Unreadable("it is a Git LFS pointer")
+    try:
+        return await asyncio.to_thread(read_subtasks, path, content)
+    except (BadJson, NotAQueue, PastLimit) as failure:
+        return failure
+
+
+def distinct_subtasks(milestone: Iterable[SubtaskFile]) -> Iterator[tuple[SubtaskFile, Subtask]]:
+    """Each subtask that has an id, once: a fragment or archive may lie beside the queue that holds its copy."""
+    contents: set[str] = set()
+    queued: set[str] = set()
+    for file in milestone:
+        for subtask in file.subtasks:
+            content = content_of(subtask)
+            if subtask.id and content not in contents and not (is_fragment(file.path) and subtask.id in queued):
+                yield file, subtask
+            contents.add(content)
+        queued.update(subtask.id for subtask in file.subtasks)

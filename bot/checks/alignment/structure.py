@@ -1,0 +1,135 @@
+"""Faults of a milestone's subtask files that need no model to see."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+
+from bot.checks.alignment.content import content_of
+from bot.checks.alignment.findings import finding_on, listed
+from bot.checks.alignment.queues import is_fragment
+from bot.checks.planning.subtasks import Subtask, SubtaskFile, is_archived
+from bot.report import Finding, Severity
+
+# Each search for a cycle walks the whole graph.
+_MAX_CYCLES = 20
+
+_Key = tuple[str, str]  # path and id
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    finding: Finding
+    marks: tuple[tuple[str, ...], ...]  # what is wrong, without positions: the fault is old if the base has them all
+
+
+def structural_faults(
+    milestone: Sequence[SubtaskFile], *, whole: bool = True, old_contents: Collection[str] = ()
+) -> list[Fault]:
+    """Unless the milestone is `whole`, an id that none of these files has may be in one that could not be read."""
+    blockers = _Blockers(milestone)
+    return [
+        *(fault for file in milestone for fault in _missing_essentials(file)),
+        *(fault for file in milestone for fault in _duplicates(file, old_contents)),
+        *_lost_in_merge(milestone),
+        *(blockers.dangling() if whole else ()),
+        *blockers.cycles(),
+    ]
+
+
+def _missing_essentials(file: SubtaskFile) -> Iterator[Fault]:
+    for subtask in file.subtasks:
+        essentials = {
+            "id": subtask.id,
+            "title": subtask.title,
+            "description": subtask.description,
+            "acceptanceCriteria": subtask.criteria,
+        }
+        if missing := [name for name, value in essentials.items() if not value]:
+            name = f"`{subtask.id}`" if subtask.id else f"Entry {subtask.index + 1}"
+            lack = f"has no usable {listed(missing, 'or')}" if isinstance(subtask.node.value, dict) else "is no object"
+            severity: Severity = "warning" if subtask.id and (subtask.title or subtask.description) else "error"
+            finding = finding_on(file, subtask, "missing-field", severity, f"{name} {lack}.")
+            yield Fault(finding, tuple(("missing", subtask.id or subtask.title, field) for field in missing))
+
+
+def _duplicates(file: SubtaskFile, old_contents: Collection[str]) -> Iterator[Fault]:
+    holders = defaultdict(list)
+    for subtask in file.subtasks:
+        holders[subtask.id].append(subtask)
+    for name, copies in holders.items():
+        if name and len(copies) > 1:
+            # The id belongs to the subtask that had it before the change, wherever that now stands.
+            owner, *others = sorted(copies, key=lambda copy: content_of(copy) not in old_contents)
+            message = f"`{name}` is already the id of the subtask on line {file.line_of(owner, 'id')}."
+            for other in others:
+                yield Fault(finding_on(file, other, "duplicate-id", "error", message), (("duplicate", name),))
+
+
+def _lost_in_merge(milestone: Sequence[SubtaskFile]) -> Iterator[Fault]:
+    """Merging a fragment passes over the ids that are taken, which loses a subtask that is not just a copy."""
+    taken: dict[str, Subtask] = {}
+    for file in milestone:
+        if is_archived(file.path):
+            continue
+        for subtask in filter(lambda subtask: subtask.id, file.subtasks):
+            owner = taken.setdefault(subtask.id, subtask)
+            if is_fragment(file.path) and owner.path != file.path and owner.title != subtask.title:
+                message = (
+                    f"`{subtask.id}` is the id of another subtask in `{posixpath.basename(owner.path)}`, "
+                    "so this one will be left out when the fragment is merged."
+                )
+                yield Fault(finding_on(file, subtask, "duplicate-id", "warning", message), (("lost", subtask.id),))
+
+
+class _Blockers:
+    """The graph of `blockedBy`. An id means a subtask of the same file, or else of the same milestone."""
+
+    def __init__(self, milestone: Sequence[SubtaskFile]) -> None:
+        self._entries: dict[_Key, tuple[SubtaskFile, Subtask]] = {}
+        self._anywhere: dict[str, _Key] = {}
+        for file in milestone:
+            for subtask in filter(lambda subtask: subtask.id, file.subtasks):
+                self._entries.setdefault((file.path, subtask.id), (file, subtask))
+                self._anywhere.setdefault(subtask.id, (file.path, subtask.id))
+
+    def dangling(self) -> Iterator[Fault]:
+        for file, subtask in self._entries.values():
+            if unknown := [name for name in dict.fromkeys(subtask.blocked_by) if name not in self._anywhere]:
+                message = f"`{subtask.id}` is blocked by {listed(unknown)}, which no subtask here has as its id."
+                finding = finding_on(file, subtask, "dangling-blocker", "warning", message, field="blockedBy")
+                yield Fault(finding, tuple(("dangling", subtask.id, name) for name in unknown))
+
+    def cycles(self) -> Iterator[Fault]:
+        # Sorted, so that reordering a file cannot make another cycle the one that is found.
+        graph = {key: self._blockers_of(key) for key in sorted(self._entries)}
+        for _ in range(_MAX_CYCLES):
+            cycle = _a_cycle(graph)
+            if not cycle:
+                return
+            yield self._cycle_fault(cycle)
+            graph.update({key: [] for key in cycle})
+
+    def _blockers_of(self, key: _Key) -> list[_Key]:
+        names = sorted(name for name in self._entries[key][1].blocked_by if name in self._anywhere)
+        return [(key[0], name) if (key[0], name) in self._entries else self._anywhere[name] for name in names]
+
+    def _cycle_fault(self, cycle: Sequence[_Key]) -> Fault:
+        # List order is build order, so the earliest of them is the one that waits for a later subtask.
+        first = min(cycle, key=lambda key: (key[0], self._entries[key][1].index))
+        start = cycle.index(first)
+        others = [name for _, name in (*cycle[start + 1 :], *cycle[:start])]
+        through = f", through {listed(others)}" if others else ""
+        message = f"`{first[1]}` is blocked by itself{through}, so it can never be built."
+        finding = finding_on(*self._entries[first], "blocker-cycle", "error", message, field="blockedBy")
+        return Fault(finding, (("cycle", *sorted(name for _, name in cycle)),))
+
+
+def _a_cycle(graph: Mapping[_Key, Sequence[_Key]]) -> list[_Key]:
+    """Each is blocked by the next, and the last by the first."""
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        return list(reversed(error.args[1][1:]))
+    return []
