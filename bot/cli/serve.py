@@ -1,0 +1,61 @@
+"""`bbj-bot serve` and `bbj-bot worker`."""
+
+import asyncio
+import socket
+from typing import Annotated
+
+import typer
+
+from bot.cli.wiring import CannotRun
+
+_Host = Annotated[str | None, typer.Option(help="The address to listen on. Default: BBJ_BOT_HOST, or 127.0.0.1.")]
+
+
+def serve(
+    host: _Host = None,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="Default: PORT, or 8000.")] = None,
+) -> None:
+    """Receive webhooks and review pull requests."""
+    _run(host, port, receives=True)
+
+
+def worker(
+    host: _Host = None,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="Serve /healthz, /readyz and /metrics on this port.")
+    ] = None,
+) -> None:
+    """Review pull requests that a `serve` process has received."""
+    _run(host, port, receives=False)
+
+
+def _run(host: str | None, port: int | None, *, receives: bool) -> None:
+    from bot.settings.credentials import BadSettings, load_environment
+
+    try:
+        environment = load_environment()
+    except BadSettings as error:
+        raise CannotRun(str(error)) from error
+    if receives and port is None:
+        port = environment.port
+    # Before the slow imports: a webhook that comes during them waits, where it would otherwise be lost.
+    listener = None if port is None else _listen(host or environment.bbj_bot_host, port)
+
+    from bot.service.process import run_process
+    from bot.store.database import StoreUnavailable
+
+    try:
+        asyncio.run(run_process(environment, listener, receives=receives))
+    except BadSettings as error:
+        raise CannotRun(str(error)) from error
+    except StoreUnavailable as error:
+        raise CannotRun(f"The database cannot be used: {error}") from error
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise CannotRun(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

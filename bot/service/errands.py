@@ -1,0 +1,76 @@
+"""The three kinds of job: a pull request, a merge group, and a commit whose pull requests must be looked up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from bot.forges.events import Event
+from bot.forges.forge import Forge, ForgeError, Host, MergeGroup
+from bot.forges.github.host import GitHub
+from bot.review.job import Journal, Outcome, Resources
+from bot.review.merge_queue import abandon_merge_group, review_merge_group
+from bot.review.pipeline import abandon, run_job
+from bot.service.letters import event_of, follow_up, forward
+from bot.store.inbox import Letter, Taken
+
+
+@dataclass(frozen=True, slots=True)
+class Done:
+    outcome: Outcome | None  # None if there is nothing to put on record
+    follow_ups: Sequence[Letter] = ()
+
+
+class Errand(Protocol):
+    async def run(self, letters: Sequence[Taken], resources: Resources) -> Done: ...
+
+    async def abandon(self, cause: str) -> None:
+        """Fail the check. Raise ForgeError if people cannot be told."""
+
+
+def errand_for(event: Event, host: Host, journal: Journal) -> Errand:
+    if event.kind == "merge_group" and isinstance(host, GitHub):
+        return _MergeGroupErrand(host.merge_group(event.repository, event.base or "", event.head or ""))
+    if event.number is None:
+        return _LookUpErrand(host, event)
+    return _PullRequestErrand(host.forge(event.repository, event.number), journal)
+
+
+@dataclass(frozen=True)
+class _PullRequestErrand:
+    forge: Forge
+    journal: Journal
+
+    async def run(self, letters: Sequence[Taken], resources: Resources) -> Done:
+        outcome = await run_job(self.forge, [event_of(letter) for letter in letters], resources, self.journal)
+        events = [Event(kind="changed", repository=self.forge.repository, number=n) for n in outcome.review_next]
+        return Done(outcome, [follow_up(letters[-1], event) for event in events])
+
+    async def abandon(self, cause: str) -> None:
+        await abandon(self.forge, self.journal, cause)
+
+
+@dataclass(frozen=True)
+class _MergeGroupErrand:
+    group: MergeGroup
+
+    async def run(self, letters: Sequence[Taken], resources: Resources) -> Done:
+        return Done(await review_merge_group(self.group, resources))
+
+    async def abandon(self, cause: str) -> None:
+        await abandon_merge_group(self.group, cause)
+
+
+@dataclass(frozen=True)
+class _LookUpErrand:
+    host: Host
+    event: Event
+
+    async def run(self, letters: Sequence[Taken], resources: Resources) -> Done:
+        numbers = await self.host.open_pull_requests_at(self.event.repository, self.event.head or "")
+        events = [(letter, event_of(letter)) for letter in letters]
+        return Done(
+            None, [forward(letter, event.model_copy(update={"number": n})) for letter, event in events for n in numbers]
+        )
+
+    async def abandon(self, cause: str) -> None:
+        raise ForgeError("The pull request is not known yet.")

@@ -1,0 +1,143 @@
+"""One job: take a subject's letters from the inbox, act on them, and settle them."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import structlog
+
+from bot.forges.events import Event, ForgeName
+from bot.forges.forge import Forbidden, ForgeError, Host
+from bot.review.job import Resources
+from bot.service.errands import Done, Errand, errand_for
+from bot.service.letters import event_of
+from bot.service.logs import Redactor
+from bot.service.metrics import Metrics
+from bot.service.retries import MAX_INTERRUPTIONS, PATIENCE_SECONDS, JobFailed, plan_retry
+from bot.settings.environment import Environment
+from bot.store.database import Database, StoreUnavailable
+from bot.store.inbox import Inbox, Settlement, Taken
+from bot.store.journal import StoredJournal
+from bot.store.runs import Run
+
+_ABANDON_SECONDS = 120
+
+_log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class _Job:
+    subject: str
+    letters: Sequence[Taken]
+    latest: Event
+    started: float
+
+    def record(self, outcome: str, error: str = "") -> Run:
+        repository = self.latest.repository
+        return Run(
+            forge=repository.forge,
+            repository=repository.name,
+            number=self.latest.number,
+            delivery=self.letters[-1].delivery,
+            outcome=outcome,
+            seconds=time.monotonic() - self.started,
+            head=self.latest.head or "",
+            error=error,
+        )
+
+
+@dataclass(frozen=True)
+class Jobs:
+    environment: Environment
+    database: Database
+    inbox: Inbox
+    host: Callable[[ForgeName], Host]
+    resources: Resources
+    metrics: Metrics
+
+    async def run(self, subject: str) -> None:
+        """Safe to repeat, but not to run twice at once for one subject. Raises only StoreUnavailable."""
+        letters = await self.inbox.take(subject)
+        if not letters:
+            return
+        job = _Job(subject, letters, event_of(letters[-1]), time.monotonic())
+        with structlog.contextvars.bound_contextvars(subject=subject, delivery=letters[-1].delivery):
+            _log.info("job started", deliveries=list(dict.fromkeys(letter.delivery for letter in letters)))
+            try:
+                settlement = self._succeeded(job, await self._attempt(job))
+            except StoreUnavailable:
+                raise
+            except Exception as error:  # noqa: BLE001  (whatever went wrong, the check must not be left running)
+                settlement = await self._failed(job, error)
+            await self.inbox.settle(settlement)
+            if settlement.run:
+                self._observe(job, settlement.run)
+
+    def _errand(self, job: _Job) -> Errand:
+        forge = job.latest.repository.forge
+        journal = StoredJournal(self.database, forge, job.subject, self.environment.bbj_bot_commands_per_hour)
+        return errand_for(job.latest, self.host(forge), journal)
+
+    async def _attempt(self, job: _Job) -> Done:
+        if any(letter.interruptions >= MAX_INTERRUPTIONS for letter in job.letters):
+            raise JobFailed(f"The bot was stopped {MAX_INTERRUPTIONS} times during this review, perhaps out of memory.")
+        seconds = self.environment.bbj_bot_job_seconds
+        try:
+            async with asyncio.timeout(seconds) as limit:
+                return await self._errand(job).run(job.letters, self.resources)
+        except TimeoutError:
+            if limit.expired():
+                raise JobFailed(f"The review took longer than {seconds:g} seconds.") from None
+            raise
+
+    def _succeeded(self, job: _Job, done: Done) -> Settlement:
+        settlement = Settlement(done=job.letters, follow_ups=done.follow_ups)
+        if (outcome := done.outcome) is None:
+            return settlement
+        self.metrics.fixes_offered.inc(outcome.fixes_offered)
+        run = job.record(outcome.result)
+        findings = len(outcome.report.findings)
+        run = replace(run, url=outcome.url, head=outcome.head or run.head, findings=findings, tokens=outcome.tokens)
+        return replace(settlement, run=run)
+
+    async def _failed(self, job: _Job, error: Exception) -> Settlement:
+        settings = self.environment
+        retry = plan_retry(job.letters, error, settings.bbj_bot_job_attempts, settings.bbj_bot_retry_seconds)
+        cause = Redactor(settings).hide(retry.cause)
+        _log.warning("job failed", cause=cause, exc_info=None if isinstance(error, ForgeError | JobFailed) else error)
+        dropped = retry.exhausted
+        if dropped and not await self._abandon(job, cause) and not isinstance(error, Forbidden):
+            dropped = tuple(letter for letter in dropped if letter.age > PATIENCE_SECONDS)
+        gone = {letter.id for letter in dropped}
+        return Settlement(
+            dropped=dropped,
+            postponed=[letter for letter in job.letters if letter.id not in gone],
+            delay=retry.delay,
+            is_failure=retry.uses_attempt,
+            run=job.record("abandoned" if dropped else "retrying", cause),
+        )
+
+    async def _abandon(self, job: _Job, cause: str) -> bool:
+        """Fail the check, and say whether that is settled. If not, the job stays, or its check would run for ever."""
+        try:
+            async with asyncio.timeout(_ABANDON_SECONDS):
+                await self._errand(job).abandon(cause)
+        except Exception as error:  # noqa: BLE001
+            expected = isinstance(error, ForgeError)
+            _log.warning("the failure could not be reported", cause=str(error), exc_info=None if expected else error)
+            return isinstance(error, Forbidden)
+        return True
+
+    def _observe(self, job: _Job, run: Run) -> None:
+        self.metrics.jobs.labels(run.forge, run.outcome).inc()
+        self.metrics.job_duration.observe(run.seconds)
+        if run.outcome != "retrying":
+            self.metrics.turnaround.observe(job.letters[0].age + run.seconds)
+        _log.info(
+            "job ended",
+            repository=run.repository,
+            outcome=run.outcome,
+            seconds=round(run.seconds, 3),
+            tokens=run.tokens,
+        )

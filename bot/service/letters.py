@@ -1,0 +1,52 @@
+"""Events as the inbox holds them. The subjects and the JSON are a stored format."""
+
+import json
+from datetime import datetime
+from urllib.parse import quote
+
+from bot.forges.events import Delivery, Event
+from bot.store.inbox import Letter, Taken
+
+_MAX_ID_LENGTH = 200
+
+
+def subject_of(event: Event) -> str:
+    """By the repository's id, so that a rename cannot start a second job beside the first."""
+    if event.kind == "merge_group":
+        target = f"merge-group/{event.head}"
+    elif event.number is None:
+        target = f"commit/{event.head}"
+    else:
+        target = f"pull/{event.number}"
+    return _plain(f"{event.repository.forge}/{event.repository.id}/{target}")
+
+
+def letters_of(delivery: Delivery) -> list[Letter]:
+    name = _plain(delivery.id)
+    return [
+        _letter(f"{event.repository.forge}/{name}/{position}", name, event)
+        for position, event in enumerate(delivery.events)
+    ]
+
+
+def forward(origin: Taken, event: Event) -> Letter:
+    """The same delivery, for one of the pull requests that it turned out to be about."""
+    return _letter(f"{origin.key}/pull/{event.number}", origin.delivery, event)
+
+
+def follow_up(origin: Taken, event: Event) -> Letter:
+    """A job that another job asked for."""
+    return _letter(f"after/{origin.id}/pull/{event.number}", origin.delivery, event)
+
+
+def event_of(letter: Taken) -> Event:
+    return Event.model_validate(json.loads(letter.event))
+
+
+def _letter(key: str, delivery: str, event: Event) -> Letter:
+    # Pydantic's own JSON refuses the lone surrogates that a comment may hold.
+    return Letter(key, delivery, subject_of(event), json.dumps(event.model_dump(), default=datetime.isoformat))
+
+
+def _plain(text: str) -> str:
+    return quote(text, safe="/:", errors="backslashreplace")[:_MAX_ID_LENGTH]

@@ -1,0 +1,133 @@
+"""The life of a `serve` or `worker` process, from its start to its drain."""
+
+import asyncio
+import signal
+import socket
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager
+
+import structlog
+import uvicorn
+from starlette.applications import Starlette
+
+from bot.service.app import create_app
+from bot.service.hosts import missing_credentials
+from bot.service.jobs import Jobs
+from bot.service.logs import configure_logs
+from bot.service.missed import recover_missed
+from bot.service.parsers import ParserPool
+from bot.service.probes import probe_routes
+from bot.service.queue import JobQueue
+from bot.service.routines import repeat, running
+from bot.service.state import Service, open_service
+from bot.settings.environment import Environment
+from bot.store.pruning import prune
+
+_PRUNE_SECONDS = 600
+_MISSED_SECONDS = 300
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
+# Longer than a load balancer keeps an idle connection, or it may send a webhook down one that is being closed.
+_KEEP_ALIVE_SECONDS = 95
+
+_log = structlog.get_logger()
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Uvicorn would end the process once its requests are answered, before the jobs have drained."""
+        yield
+
+
+async def run_process(environment: Environment, listener: socket.socket | None, *, receives: bool) -> None:
+    """Work until told to stop. A process that does not receive serves only the probes, if it has a listener."""
+    configure_logs(environment)
+    stop = _stop_on_signal()
+    with ParserPool(environment.bbj_bot_parser_processes) as parsers:
+        async with open_service(environment, parsers) as service:
+            jobs = Jobs(
+                environment, service.database, service.inbox, service.hosts.host, service.resources, service.metrics
+            )
+            queue = JobQueue(environment, service.database, service.inbox, service.metrics, jobs.run)
+            app = create_app(service, queue.wake) if receives else Starlette(routes=probe_routes(service))
+            async with queue.working(), running(*_upkeep(service, queue, receives)):
+                http = asyncio.create_task(_serve(app, listener, stop, environment.bbj_bot_drain_seconds))
+                _announce(service, listener)
+                await stop.wait()
+                _log.info("draining")
+            await http
+    _log.info("stopped")
+
+
+def _stop_on_signal() -> asyncio.Event:
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+
+    def begin_to_stop() -> None:
+        stop.set()
+        loop.remove_signal_handler(signal.SIGINT)
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second Ctrl-C ends it at once
+
+    for number in _STOP_SIGNALS:
+        loop.add_signal_handler(number, begin_to_stop)
+    return stop
+
+
+async def _serve(app: Starlette, listener: socket.socket | None, stop: asyncio.Event, drain_seconds: float) -> None:
+    if listener is None:
+        return
+    config = uvicorn.Config(
+        app,
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        access_log=False,  # the set-up link has its secret in the query
+        server_header=False,
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=max(1, int(drain_seconds)),
+    )
+    server = _Server(config)
+
+    async def pass_on_stop() -> None:
+        await stop.wait()
+        server.should_exit = True
+
+    try:
+        async with running(pass_on_stop()):
+            await server.serve([listener])
+    finally:
+        stop.set()
+
+
+def _upkeep(service: Service, queue: JobQueue, receives: bool) -> Iterator[Coroutine[object, object, None]]:
+    async def prune_old() -> None:
+        await prune(service.database, service.environment.bbj_bot_retention_days)
+        await queue.prune()
+
+    async def ask_for_missed() -> None:
+        if github := service.hosts.github:
+            await recover_missed(service.database, github.redeliver_missed)
+
+    yield repeat(prune_old, _PRUNE_SECONDS)
+    if receives:
+        yield repeat(ask_for_missed, _MISSED_SECONDS)
+
+
+def _announce(service: Service, listener: socket.socket | None) -> None:
+    for forge, missing in missing_credentials(service.environment).items():
+        if missing:
+            say = _log.info if service.hosts.connected else _log.warning
+            say(f"not set up for {forge}, so its webhooks are refused", missing=missing)
+    tools = service.resources.tools
+    _log.info(
+        "started",
+        url=listener and local_url(listener),
+        forges=list(service.hosts.connected),
+        database=service.database.url.get_backend_name(),
+        compiler=tools.compiler.name,
+        model=tools.model.name if tools.model else "none, as ANTHROPIC_API_KEY is not set",
+    )
+
+
+def local_url(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

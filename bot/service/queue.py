@@ -1,0 +1,198 @@
+"""Runs jobs on DBOS, which shares them out among the workers, one at a time for each subject.
+
+The inbox alone says what is to be done: any subject that has letters due and no workflow is given one. So a workflow
+carries nothing but its subject, and however it ends, nothing is lost.
+"""
+
+import asyncio
+import contextlib
+import time
+import uuid
+from collections.abc import AsyncIterator, Awaitable, Callable
+from datetime import UTC, datetime, timedelta
+
+import sqlalchemy as sa
+import structlog
+from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, EnqueueOptions, WorkflowStatus
+from dbos.error import DBOSQueueDeduplicatedError
+
+from bot.service.lease import Lease, LeaseLost
+from bot.service.metrics import Metrics
+from bot.service.routines import repeat, running
+from bot.settings.environment import Environment
+from bot.store.database import POSTGRESQL_TIMEOUTS, Database, StoreUnavailable, prepare_sqlite_file, queue_url
+from bot.store.inbox import Inbox
+from bot.store.workers import beat, living_workers, retire
+
+# These four are stored with each workflow. A release that changed one would strand the jobs of the release before.
+_VERSION = "jobs-1"
+_QUEUE = "jobs"
+_WORKFLOW = "job"
+_STEP = "work"
+
+_POLL_SECONDS = 0.25  # for work that another process received; our own wakes us at once
+_SURVEY_SECONDS = 1
+_BEATS_PER_TAKEOVER = 5
+# The rest of the time until a takeover lets requests that are under way reach the forge.
+_LEASE_SHARE = 0.8
+_PRUNED_AT_ONCE = 500
+
+_log = structlog.get_logger()
+
+
+class JobQueue:
+    """DBOS is a singleton, so a process has one of these at a time."""
+
+    def __init__(
+        self,
+        environment: Environment,
+        database: Database,
+        inbox: Inbox,
+        metrics: Metrics,
+        run_job: Callable[[str], Awaitable[None]],
+    ) -> None:
+        self._environment = environment
+        self._database = database
+        self._inbox = inbox
+        self._metrics = metrics
+        self._run_job = run_job
+        self._worker = uuid.uuid4().hex
+        self._lease = Lease()
+        self._awake = asyncio.Event()
+        self._queued: set[str] = set()  # subjects believed to have a workflow, which saves asking for another
+        self._surveyed = 0.0
+        self._is_open = False
+
+    def wake(self) -> None:
+        """Say that the inbox has something new."""
+        self._awake.set()
+
+    @contextlib.asynccontextmanager
+    async def working(self) -> AsyncIterator[None]:
+        """Take jobs. On leaving, let those in hand finish, or hand them back when the time to drain is up."""
+        await self._beat()
+        await self._launch()
+        async with running(repeat(self._beat, self._environment.bbj_bot_takeover_seconds / _BEATS_PER_TAKEOVER)):
+            try:
+                async with running(repeat(self._dispatch, _POLL_SECONDS, self._awake)):
+                    yield
+            finally:
+                await self._drain()
+        try:
+            await retire(self._database, self._worker)
+        except StoreUnavailable as error:
+            _log.warning("this worker could not sign off", cause=str(error))
+
+    async def prune(self) -> None:
+        """Delete finished workflows. The runs are the record."""
+        before = (datetime.now(UTC) - timedelta(minutes=1)).isoformat()
+        while old := await DBOS.list_workflows_async(
+            status=["SUCCESS", "ERROR", "CANCELLED"],
+            completed_before=before,
+            limit=_PRUNED_AT_ONCE,
+            load_input=False,
+            load_output=False,
+        ):
+            await DBOS.delete_workflows_async([workflow.workflow_id for workflow in old])
+
+    async def _launch(self) -> None:
+        # The inbox counts interruptions and fails the check, where DBOS would give up in silence.
+        @DBOS.workflow(name=_WORKFLOW, max_recovery_attempts=None)
+        async def job(subject: str) -> None:
+            if task := asyncio.current_task():  # it ends once DBOS has freed the subject and the slot
+                task.add_done_callback(lambda _: self._ended(subject))
+            await DBOS.run_step_async({"name": _STEP}, self._work, subject)
+
+        DBOS(config=_config(queue_url(self._database.url), self._worker))
+        DBOS.launch()
+        await DBOS.register_queue_async(
+            _QUEUE,
+            worker_concurrency=self._environment.bbj_bot_jobs_per_worker,
+            polling_interval_sec=_POLL_SECONDS,
+            on_conflict="always_update",
+        )
+        self._is_open = True
+
+    async def _work(self, subject: str) -> None:
+        try:
+            async with self._lease.held():
+                await self._run_job(subject)
+        except (LeaseLost, StoreUnavailable) as error:
+            _log.warning("job handed back", subject=subject, cause=str(error) or "the worker's lease ran out")
+            if self._is_open:
+                await asyncio.sleep(_SURVEY_SECONDS)  # or it would come straight back
+
+    def _ended(self, subject: str) -> None:
+        self._queued.discard(subject)
+        self.wake()
+        if self._is_open:
+            DBOS.wake_queue(_QUEUE)
+
+    async def _beat(self) -> None:
+        seconds = self._environment.bbj_bot_takeover_seconds
+        sent = asyncio.get_running_loop().time()
+        await beat(self._database, self._worker, seconds)
+        self._lease.extend(sent + seconds * _LEASE_SHARE)
+
+    async def _dispatch(self) -> None:
+        if time.monotonic() - self._surveyed >= _SURVEY_SECONDS:
+            await self._survey()
+        for subject in await self._inbox.due_subjects():
+            if subject not in self._queued:
+                await self._enqueue(subject)
+
+    async def _enqueue(self, subject: str) -> None:
+        options: EnqueueOptions = {
+            "workflow_name": _WORKFLOW,
+            "queue_name": _QUEUE,
+            "app_version": _VERSION,
+            "deduplication_id": subject,
+        }
+        self._queued.add(subject)
+        with contextlib.suppress(DBOSQueueDeduplicatedError):  # another process was quicker
+            await DBOS.enqueue_workflow_with_options_async(options, subject)
+            DBOS.wake_queue(_QUEUE)
+
+    async def _survey(self) -> None:
+        """Learn which subjects have a workflow, and take back the workflows of workers that have stopped."""
+        self._surveyed = time.monotonic()
+        # In this order, a worker that has only just begun is never taken for dead.
+        unfinished = await DBOS.list_workflows_async(
+            status=["ENQUEUED", "PENDING"], load_input=False, load_output=False
+        )
+        self._queued = {workflow.deduplication_id or "" for workflow in unfinished}
+        if others := _owners(unfinished) - {self._worker}:
+            await self._take_over(others - await living_workers(self._database))
+
+    async def _take_over(self, stopped: set[str]) -> None:
+        if stopped and (recovered := await DBOS.recover_workflows_async(sorted(stopped))):
+            _log.warning("taking over from a worker that stopped", jobs=len(recovered))
+            self._metrics.takeovers.inc(len(recovered))
+            DBOS.wake_queue(_QUEUE)
+
+    async def _drain(self) -> None:
+        self._is_open = False
+        seconds = self._environment.bbj_bot_drain_seconds
+        self._lease.end_by(asyncio.get_running_loop().time() + seconds)
+        await asyncio.to_thread(DBOS.destroy, destroy_registry=True, workflow_completion_timeout_sec=int(seconds) + 2)
+
+
+def _owners(workflows: list[WorkflowStatus]) -> set[str]:
+    return {workflow.executor_id for workflow in workflows if workflow.status == "PENDING" and workflow.executor_id}
+
+
+def _config(url: sa.URL, worker: str) -> DBOSConfig:
+    if is_sqlite := url.get_backend_name() == "sqlite":
+        prepare_sqlite_file(url)
+    return {
+        "name": "bbj-bot",
+        "system_database_url": url.render_as_string(hide_password=False),
+        "sys_db_pool_size": 4,
+        "db_engine_kwargs": {} if is_sqlite else {"connect_args": dict(POSTGRESQL_TIMEOUTS)},
+        "executor_id": worker,
+        "application_version": _VERSION,
+        "serializer": DBOSPortableJSONSerializer(),  # the default is pickle
+        "use_listen_notify": False,
+        "enable_otlp": False,
+        "log_level": "WARNING",
+    }

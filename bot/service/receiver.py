@@ -1,0 +1,113 @@
+"""The webhook routes: verify, store, answer. The work comes later."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import structlog
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from bot.forges.events import BadPayload, BadSignature, Delivery, ForgeName
+from bot.forges.forge import ForgeError
+from bot.service.letters import letters_of
+from bot.service.state import Service
+from bot.store.database import StoreUnavailable
+
+MAX_BODY_BYTES = 25 * 1024 * 1024  # neither forge sends more
+_READ_SECONDS = 30
+_STORE_SECONDS = 8  # a forge waits for 10
+_STATUSES = {
+    "queued": 202,
+    "duplicate": 200,
+    # An error would make GitLab disable the hook, so whatever is authentic gets a 2xx.
+    "ignored": 200,
+    "not_allowed": 200,
+    "malformed": 400,
+    "bad_signature": 401,
+    "incomplete": 408,
+    "too_large": 413,
+    "not_configured": 503,
+    "unavailable": 503,
+}
+
+_log = structlog.get_logger()
+
+
+class _Refused(Exception):
+    def __init__(self, outcome: str, detail: str) -> None:
+        super().__init__(detail)
+        self.outcome = outcome
+
+
+def webhook_routes(service: Service, on_queued: Callable[[], None]) -> list[Route]:
+    forges: tuple[ForgeName, ...] = ("github", "gitlab")
+    return [
+        Route(f"/webhooks/{forge}", _Receiver(service, forge, on_queued).answer, methods=["POST"]) for forge in forges
+    ]
+
+
+@dataclass(frozen=True)
+class _Receiver:
+    service: Service
+    forge: ForgeName
+    on_queued: Callable[[], None]
+
+    async def answer(self, request: Request) -> Response:
+        log = _log.bind(forge=self.forge)
+        with self.service.metrics.acknowledgement.time():
+            try:
+                delivery = await self._verify(request)
+                log = log.bind(delivery=delivery.id)
+                outcome, detail = await self._store(delivery)
+                log.info("webhook", outcome=outcome)
+            except _Refused as refusal:
+                outcome, detail = refusal.outcome, str(refusal)
+                log.warning("webhook refused", outcome=outcome, cause=str(refusal.__cause__ or detail))
+        self.service.metrics.deliveries.labels(self.forge, outcome).inc()
+        # Closing spares us the rest of a body that was not read.
+        headers = {"Connection": "close"} if outcome in ("too_large", "incomplete") else None
+        return JSONResponse({"outcome": outcome, "detail": detail}, _STATUSES[outcome], headers)
+
+    async def _verify(self, request: Request) -> Delivery:
+        try:
+            parse = self.service.hosts.webhook_parser(self.forge)
+            return parse(request.headers, await _read_body(request))
+        except ForgeError as error:
+            raise _Refused("not_configured", str(error)) from error.__cause__
+        except BadSignature as error:
+            raise _Refused("bad_signature", "The signature or token is missing or wrong.") from error
+        except BadPayload as error:
+            raise _Refused("malformed", "The body is not the JSON that this event should have.") from error
+
+    async def _store(self, delivery: Delivery) -> tuple[str, str]:
+        if not delivery.events:
+            return "ignored", "The bot has no use for this event."
+        if not all(self.service.environment.allows_repository(event.repository.name) for event in delivery.events):
+            return "not_allowed", "This bot does not serve the repository's owner."
+        try:
+            async with asyncio.timeout(_STORE_SECONDS):
+                is_new = await self.service.inbox.add(letters_of(delivery))
+        except (StoreUnavailable, TimeoutError) as error:
+            raise _Refused("unavailable", "The bot's database is not available.") from error
+        if not is_new:
+            return "duplicate", "This delivery was received before."
+        self.on_queued()
+        return "queued", "The event is stored, and will be worked on."
+
+
+async def _read_body(request: Request) -> bytes:
+    too_large = _Refused("too_large", "The body is larger than 25 MB.")
+    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+        raise too_large
+    body = bytearray()
+    try:
+        async with asyncio.timeout(_READ_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > MAX_BODY_BYTES:
+                    raise too_large
+    except (ClientDisconnect, TimeoutError):
+        raise _Refused("incomplete", "The body did not arrive in full.") from None
+    return bytes(body)

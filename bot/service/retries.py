@@ -1,0 +1,48 @@
+"""What to do about a job that failed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.forges.forge import Forbidden, ForgeError, RateLimited
+from bot.store.inbox import Taken
+
+# A job that has taken its process down this often in a row is not started again.
+MAX_INTERRUPTIONS = 10
+# How long the bot goes on trying when it cannot even report its failure.
+PATIENCE_SECONDS = 24 * 3600
+_LONGEST_DELAY = 600
+_BACKOFF = 3
+
+
+class JobFailed(Exception):
+    """The message is for users."""
+
+
+@dataclass(frozen=True, slots=True)
+class Retry:
+    cause: str  # for users
+    exhausted: tuple[Taken, ...]  # letters that have had their last attempt
+    delay: float  # before the next attempt
+    uses_attempt: bool = True
+
+
+def plan_retry(letters: Sequence[Taken], error: Exception, attempts: int, first_delay: float) -> Retry:
+    """Each letter has attempts of its own, so one that came late is still tried without those that fail."""
+    cause = _cause(error)
+    if isinstance(error, RateLimited):
+        overdue = tuple(letter for letter in letters if letter.age > PATIENCE_SECONDS)
+        return Retry(cause, overdue, max(error.retry_after, first_delay), uses_attempt=False)
+    exhausted = tuple(
+        letter
+        for letter in letters
+        if isinstance(error, Forbidden) or letter.failures + 1 >= attempts or letter.interruptions >= MAX_INTERRUPTIONS
+    )
+    failures = min(letter.failures for letter in letters)
+    return Retry(cause, exhausted, min(first_delay * _BACKOFF ** min(failures, 20), _LONGEST_DELAY))
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, ForgeError | JobFailed):
+        return str(error)
+    # Any other message may hold what only the operator should see.
+    return f"An internal error occurred (`{type(error).__name__}`). The bot's log has the details."

@@ -1,0 +1,42 @@
+"""Work that goes on in the background for as long as the service runs."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+
+import structlog
+
+from bot.forges.forge import ForgeError
+from bot.store.database import StoreUnavailable
+
+_PAUSE_AFTER_FAILURE = 1  # keeps an outage from flooding the log
+
+_log = structlog.get_logger()
+
+
+async def repeat(routine: Callable[[], Awaitable[object]], seconds: float, alarm: asyncio.Event | None = None) -> None:
+    """Run it now, and again after each pause or when the alarm is set. A failure is logged and ends nothing."""
+    alarm = alarm or asyncio.Event()
+    while True:
+        alarm.clear()
+        try:
+            await routine()
+        except Exception as error:  # noqa: BLE001
+            expected = isinstance(error, StoreUnavailable | ForgeError)
+            name = getattr(routine, "__name__", "").strip("_")
+            _log.warning("a routine failed", routine=name, cause=str(error), exc_info=None if expected else error)
+            await asyncio.sleep(_PAUSE_AFTER_FAILURE)
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await alarm.wait()
+
+
+@contextlib.asynccontextmanager
+async def running(*routines: Coroutine[object, object, None]) -> AsyncIterator[None]:
+    tasks = [asyncio.create_task(routine) for routine in routines]
+    try:
+        yield
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)

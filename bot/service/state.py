@@ -1,0 +1,63 @@
+"""The parts of a running service, which its routes and its jobs share."""
+
+from collections.abc import AsyncIterator, Mapping
+from concurrent.futures import Executor
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+
+from bot.bbj.bbjcpl import find_bbjcpl
+from bot.bbj.builtin import BuiltinCompiler
+from bot.claude.client import connect
+from bot.review.job import Resources
+from bot.service.hosts import Hosts
+from bot.service.logs import configure_logs
+from bot.service.metrics import MeteredModel, Metrics
+from bot.settings.credentials import store_credentials
+from bot.settings.environment import Environment
+from bot.store.cache import StoredCache
+from bot.store.database import Database, database_url
+from bot.store.inbox import Inbox
+from bot.store.schema import open_database
+from bot.store.spending import StoredLedger
+from bot.tools import Tools
+
+
+@dataclass(frozen=True)
+class Service:
+    database: Database
+    inbox: Inbox
+    hosts: Hosts
+    resources: Resources
+    metrics: Metrics
+
+    @property
+    def environment(self) -> Environment:
+        """With whatever credentials were stored since the start."""
+        return self.hosts.environment
+
+    def adopt_credentials(self, variables: Mapping[str, str]) -> None:
+        """Store a forge's variables and begin to use them. May raise OSError or BadSettings."""
+        store_credentials(self.environment, variables)
+        self.hosts.refresh()
+        configure_logs(self.environment)
+
+
+@asynccontextmanager
+async def open_service(environment: Environment, executor: Executor | None = None) -> AsyncIterator[Service]:
+    """Raise BadSettings or StoreUnavailable if it cannot start. This runs no jobs: a JobQueue does."""
+    metrics = Metrics()
+    async with AsyncExitStack() as stack:
+        hosts = Hosts(environment, lambda forge: metrics.rate_limits.labels(forge).inc())
+        stack.push_async_callback(hosts.aclose)
+        database = await stack.enter_async_context(open_database(database_url(environment)))
+        if claude := connect(environment):
+            stack.push_async_callback(claude.aclose)
+            await claude.warm_up()
+        tools = Tools(
+            compiler=find_bbjcpl(environment.bbj_home) or BuiltinCompiler(),
+            model=MeteredModel(claude, metrics) if claude else None,
+            cache=StoredCache(database),
+            executor=executor,
+        )
+        budgets = environment.bbj_bot_tokens_per_pull_request, environment.bbj_bot_tokens_per_day
+        yield Service(database, Inbox(database), hosts, Resources(tools, StoredLedger(database), *budgets), metrics)
