@@ -53,13 +53,14 @@ async def _run(
 ) -> Conclusion:
     found, unlisted = await _subjects(arguments, base)
     reports, conclusions = [unlisted], [conclude(unlisted, found[0].config if found else RepositoryConfig())]
-    # Code scanning and Code Quality look for a path in the repository, wherever the command was run.
-    as_given = wanted in ("text", "json") or len({subject.root for subject in found}) > 1
+    spans_projects = len({subject.root for subject in found}) > 1
     for subject in found:
+        # Git, code scanning and Code Quality look for a path in the repository, wherever the command was run.
+        for_programs = subject.as_given if spans_projects else str
         async with make_tools(subject.root, compiler=compiler, model=model and subject.config.model) as tools:
-            report = await _act(subject, action, tools)
+            report = await _act(subject, action, tools, for_programs)
         conclusions.append(conclude(report, subject.config))
-        reports.append(_with_paths(report, subject.as_given) if as_given else report)
+        reports.append(_with_paths(report, subject.as_given if wanted in ("text", "json") else for_programs))
     conclusion = worst(conclusions)
     piped = [subject.content for subject in found if isinstance(subject, StandardInput) and action == "fix"]
     if piped or action == "diff":
@@ -80,14 +81,14 @@ async def _subjects(arguments: Sequence[str], base: str | None) -> tuple[list[Su
     return found, Report(unchecked=tuple(unlisted))
 
 
-async def _act(subject: Subject, action: _Action, tools: Tools) -> Report:
+async def _act(subject: Subject, action: _Action, tools: Tools, name_in_patch: Callable[[str], str]) -> Report:
     report = await _checked(subject, tools)
     if action == "report":
         return report
     from bot.cli.fixes import print_fixes, write_fixes
 
     if action == "diff":
-        await print_fixes(subject, report, tools)
+        await print_fixes(subject, report, tools, name_in_patch)
     elif await write_fixes(subject, report, tools):
         return await _checked(subject, tools)
     return report

@@ -1,7 +1,7 @@
 """`check --fix` and `check --diff`."""
 
-import os
 import sys
+from collections.abc import Callable
 
 from bot.checks.code.apply import Fixed, fixed_files
 from bot.cli.output import emit, is_terminal, tell, wants_colour
@@ -28,11 +28,11 @@ async def write_fixes(subject: Subject, report: Report, tools: Tools) -> bool:
     return written
 
 
-async def print_fixes(subject: Subject, report: Report, tools: Tools) -> None:
+async def print_fixes(subject: Subject, report: Report, tools: Tools, name_of: Callable[[str], str]) -> None:
     for path, content in (await _fixed(subject, report, tools)).files.items():
         original = await subject.tree.read(path)
         if isinstance(original, bytes):
-            difference = patch(os.path.relpath(subject.as_given(path)), original, content)
+            difference = patch(name_of(path), original, content)
             emit(patch_for_terminal(difference, colour=wants_colour()) if is_terminal(sys.stdout) else difference)
 
 

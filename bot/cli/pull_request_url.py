@@ -34,10 +34,9 @@ def locate(url: str | None, environment: Environment, variables: Mapping[str, st
     if "gitlab_url" not in environment.model_fields_set:
         gitlab_url = variables.get("CI_SERVER_URL") or gitlab_url
     if url is None and variables.get("GITHUB_ACTIONS") == "true":
-        return _located(
-            "github", variables.get("GITHUB_REPOSITORY", ""), _number_of_event(variables), environment.github_api_url
-        )
-    url = url or _url_of_pipeline(variables)
+        number = _number_of_event(variables)
+        return _located("github", variables["GITHUB_REPOSITORY"], number, environment.github_api_url)
+    url = (url or _url_of_pipeline(variables)).strip()
     origin, path = _split(url if "://" in url else f"https://{url}")
     gitlab_origin, gitlab_prefix = _split(gitlab_url)
     if _GITLAB_PATH.fullmatch(path):
@@ -62,7 +61,7 @@ def _elsewhere(setting: str, value: str) -> CannotRun:
 
 def _split(url: str) -> tuple[tuple[str, str, int | None], str]:
     try:
-        parts = urlsplit(url.strip())
+        parts = urlsplit(url)
         origin = parts.scheme, parts.hostname or "", parts.port or _DEFAULT_PORTS.get(parts.scheme)
     except ValueError as error:
         raise CannotRun("The URL has a malformed host or port.") from error

@@ -11,9 +11,12 @@ _COLOURS = {"+": "32", "-": "31", "@": "36"}
 
 
 def patch(path: str, old: bytes, new: bytes) -> bytes:
-    # BytesIO ends lines at LF alone, as git does.
-    lines = diff_bytes(unified_diff, list(BytesIO(old)), list(BytesIO(new)), _name(f"a/{path}"), _name(f"b/{path}"))
-    return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
+    names = _name(f"a/{path}"), _name(f"b/{path}")
+    # A tab tells `patch` where a name with spaces ends, and BytesIO ends lines at LF alone, as git does.
+    old_name, new_name = (name + b"\t" if b" " in name else name for name in names)
+    lines = diff_bytes(unified_diff, list(BytesIO(old)), list(BytesIO(new)), old_name, new_name)
+    body = b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
+    return body and b"diff --git %s %s\n" % names + body
 
 
 def patch_for_terminal(content: bytes, *, colour: bool) -> str:
@@ -29,5 +32,5 @@ def patch_for_terminal(content: bytes, *, colour: bool) -> str:
 def _name(path: str) -> bytes:
     name = os.fsencode(path)
     if _PLAIN_IN_NAMES.issuperset(name):
-        return name + b"\t" if b" " in name else name
+        return name
     return b'"%s"' % b"".join(bytes([byte]) if byte in _PLAIN_IN_NAMES else b"\\%03o" % byte for byte in name)
