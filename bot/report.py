@@ -13,6 +13,8 @@ Severity = Literal["error", "warning", "notice"]
 Conclusion = Literal["success", "neutral", "failure"]
 Verifier = Literal["builtin", "bbjcpl"]
 
+WHOLE_CHANGE = "."  # stands for a path where something was not checked that has none
+
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from bot.render.checklist import checklist_markdown
 from bot.render.comments import VERIFIERS, counted, diff_block, fix_note, severity_counts
 from bot.render.escaping import clip, code_span, file_link, prose
-from bot.report import Conclusion, Finding, Report, SubtaskResult
+from bot.report import WHOLE_CHANGE, Conclusion, Finding, Report, SubtaskResult
 
 # GitHub allows 65,535 bytes.
 MAX_SUMMARY_BYTES = 60_000
@@ -27,9 +27,17 @@ class Summary:
     files_url: str = ""
     in_threads: Collection[Finding] = ()  # a thread shows these with their fix
     tokens: int = 0
+    worse_sibling: int | None = None  # a pull request with the same head, whose conclusion this is
+    takes_commands: bool = True
+
+    @property
+    def offers_fix(self) -> bool:
+        fixes = (finding.suggestion for finding in self.report.findings)
+        return self.takes_commands and any(fix and fix.verified_by for fix in fixes)
 
 
-def title(report: Report) -> str:
+def title(summary: Summary) -> str:
+    report = summary.report
     tasks = Counter(task.status for task in report.tasks)
     unchecked_subtasks = sum(subtask.status == "unchecked" for subtask in report.subtasks)
     unchecked_paths = {item.path for item in report.unchecked}
@@ -39,11 +47,13 @@ def title(report: Report) -> str:
     )
     parts += [f"{counted(tasks[status], 'task')} {words}" for status, words in _TASK_STATES.items() if tasks[status]]
     if unchecked_paths:
-        files = "some files" if "." in unchecked_paths else counted(len(unchecked_paths), "file")
+        files = "some files" if WHOLE_CHANGE in unchecked_paths else counted(len(unchecked_paths), "file")
         parts.append(f"{files} not checked")
     if unchecked_subtasks:
         parts.append(f"{counted(unchecked_subtasks, 'subtask')} not checked")
     line = ", ".join(parts) or _all_clear(report)
+    if summary.worse_sibling:
+        line += f", but pull request {summary.worse_sibling} shares this commit and does not pass"
     old_errors = sum(item.count for item in report.old_errors)
     return line[0].upper() + line[1:] + (f" ({counted(old_errors, 'older error')} not counted)" if old_errors else "")
 
@@ -72,7 +82,7 @@ def check_summary(summary: Summary, max_bytes: int = MAX_SUMMARY_BYTES) -> str:
 
 
 def summary_comment(summary: Summary, max_bytes: int) -> str:
-    heading = f"**{_VERDICTS[summary.conclusion]}.** {title(summary.report)}."
+    heading = f"**{_VERDICTS[summary.conclusion]}.** {title(summary)}."
     return f"{heading}\n\n{check_summary(summary, max_bytes - _size(heading) - 2)}"
 
 
@@ -82,7 +92,7 @@ def says_more_than_threads(summary: Summary) -> bool:
     return (
         any(finding not in in_threads for finding in report.findings)
         or any(subtask.status == "unchecked" for subtask in report.subtasks)
-        or bool(report.unchecked or report.opt_outs or report.notes or summary.tokens)
+        or bool(report.unchecked or report.opt_outs or report.notes or summary.tokens or summary.worse_sibling)
     )
 
 
@@ -122,10 +132,10 @@ def _finding_item(finding: Finding, files_url: str, in_thread: bool) -> str:
 def _unchecked_items(report: Report, files_url: str) -> list[str]:
     return [
         "- "
-        + (f"{file_link(files_url, item.path)}: " if item.path != "." else "")
+        + (f"{file_link(files_url, item.path)}: " if item.path != WHOLE_CHANGE else "")
         + prose(item.reason)
         + (" It could be checked before this change, so the check fails." if item.was_checkable else "")
-        for item in sorted(report.unchecked, key=lambda item: (not item.was_checkable, item.path != "."))
+        for item in sorted(report.unchecked, key=lambda item: (not item.was_checkable, item.path != WHOLE_CHANGE))
     ]
 
 
@@ -159,7 +169,7 @@ def _footer(summary: Summary) -> str:
     parts = [f"Commit {code_span(summary.head[:7])}."]
     if report.compiler:
         parts.append(f"BBj in {counted(report.checked_files, 'file')} checked by {VERIFIERS[report.compiler]}.")
-    if any(finding.suggestion and finding.suggestion.verified_by for finding in report.findings):
+    if summary.offers_fix:
         parts.append("Comment `/validate fix` to commit the verified fixes.")
     if summary.tokens:
         parts.append(f"Claude has used {counted(summary.tokens, 'token')} here.")

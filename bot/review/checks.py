@@ -1,7 +1,7 @@
 """Runs the checks that a repository has switched on."""
 
 import asyncio
-from collections.abc import Coroutine, Iterable, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,12 +10,10 @@ from bot.changes.tree import RememberingTree
 from bot.checks.acceptance.check import check_acceptance
 from bot.checks.alignment.check import check_alignment
 from bot.checks.code.check import check_code
-from bot.report import Decision, Report, Unchecked, combine
+from bot.report import WHOLE_CHANGE, Decision, Report, Unchecked, combine
 from bot.review.settings import edits_settings, read_settings
 from bot.settings.repository import RepositoryConfig
 from bot.tools import Tools
-
-WHOLE_CHANGE = "."
 
 
 async def run_checks(
@@ -24,12 +22,13 @@ async def run_checks(
     tools: Tools,
     decisions: Sequence[Decision] = (),
     failed_heads: Mapping[str, int] | None = None,
+    progress: Callable[[int, int], None] | None = None,
 ) -> Report:
     change = replace(change, base=RememberingTree(change.base), head=RememberingTree(change.head))
     tools = tools if config.model else replace(tools, model=None)
     checks = [_check_edited_settings(change)]
     if config.code.enabled:
-        checks.append(check_code(change, config, tools))
+        checks.append(check_code(change, config, tools, progress=progress))
     if config.alignment.enabled:
         checks.append(check_alignment(change, config, tools, decisions))
     if config.acceptance.enabled:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from bot.changes.change import Change
 from bot.forges.forge import InlineComment
 from bot.render.comments import finding_comment
-from bot.report import Finding, Report
+from bot.report import WHOLE_CHANGE, Finding, Report
 from bot.review.anchors import Anchor
 from bot.review.markers import FindingMarker, marked
 from bot.review.matching import marker_for, match
 from bot.review.posted import PostedFinding
+from bot.settings.repository import RepositoryConfig
 
 _SEVERITY_ORDER = ("error", "warning", "notice")
 
@@ -40,12 +41,12 @@ def plan_review(
     head: str,
     posted: Sequence[PostedFinding],
     anchors: Mapping[Finding, Anchor],
-    max_comments: int,
+    config: RepositoryConfig,
 ) -> Plan:
     old_paths = {file.path: file.old_path for file in change.files if not file.removed}
     matching = match(list(filter(deserves_thread, report.findings)), posted, old_paths)
     # The cap holds for a head rather than a run, or each repeat would post the next batch.
-    room = max(0, max_comments - sum(item.marker.head == head for item in posted))
+    room = max(0, config.max_comments - sum(item.marker.head == head for item in posted))
     anchored = [finding for finding in matching.new if finding in anchors]
     chosen = sorted(anchored, key=lambda finding: _SEVERITY_ORDER.index(finding.severity))[:room]
     first_serial = 1 + max((item.marker.serial for item in posted), default=0)
@@ -54,7 +55,7 @@ def plan_review(
             _new_thread(finding, anchors[finding], old_paths.get(finding.path), marker_for(finding, head, serial))
             for serial, finding in enumerate(chosen, first_serial)
         ),
-        close=tuple(item for item in matching.gone if _was_checked_again(item.marker, report, change, old_paths)),
+        close=tuple(item for item in matching.gone if _was_checked_again(item.marker, report, change, config)),
         said=tuple(matching.said),
         serial=first_serial,
     )
@@ -78,13 +79,13 @@ def _new_thread(finding: Finding, anchor: Anchor, old_path: str | None, marker: 
     )
 
 
-def _was_checked_again(
-    marker: FindingMarker, report: Report, change: Change, old_paths: Mapping[str, str | None]
-) -> bool:
-    if change.hidden and marker.path not in old_paths:
+def _was_checked_again(marker: FindingMarker, report: Report, change: Change, config: RepositoryConfig) -> bool:
+    is_enabled = config.alignment.enabled if marker.check == "alignment" else config.code.enabled
+    if not (is_enabled and config.covers(marker.path)):
         return False
-    if any(
-        item.check == marker.check and marker.path in (item.path, old_paths.get(item.path)) for item in report.unchecked
-    ):
+    names = {file.path for file in change.files if marker.path in (file.path, file.old_path)}
+    # A file that has left the change is as the base has it, unless the list of files is incomplete.
+    unchecked_names = names or {WHOLE_CHANGE}
+    if any(item.path in unchecked_names and (item.check == marker.check or not names) for item in report.unchecked):
         return False
     return not any(subtask.status == "unchecked" and subtask.id == marker.subject for subtask in report.subtasks)

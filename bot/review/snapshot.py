@@ -7,8 +7,8 @@ from bot.changes.change import Change, CiResult
 from bot.claude.budget import Allowance, BudgetedModel, daily_allowance
 from bot.forges.events import Repository
 from bot.forges.forge import Forge, PullRequest
-from bot.report import Report, Unchecked, combine
-from bot.review.checks import WHOLE_CHANGE, run_checks
+from bot.report import WHOLE_CHANGE, Report, Unchecked, combine
+from bot.review.checks import run_checks
 from bot.review.job import Resources
 from bot.review.posted import Conversation, PostedFinding, read_conversation, read_threads
 from bot.review.settings import Settings, edits_settings, read_settings
@@ -23,7 +23,7 @@ class Spending:
         self._ledger = resources.ledger
         self._account = f"pull-request:{host_name}:{repository.id}:{number}"
         allowances = [
-            Allowance(self._account, resources.tokens_per_pull_request, "pull request"),
+            Allowance(self._account, resources.tokens_per_pull_request, "this pull request"),
             daily_allowance(repository.forge, repository.installation, resources.tokens_per_day),
         ]
         model = resources.tools.model

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+FORGE ?= github
+BIN := .venv/bin
+
+.PHONY: install run demo test lint pins
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml requirements.txt requirements-dev.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt -r requirements-dev.txt -e .
+	touch $@
+
+run: install
+	$(BIN)/bbj-bot serve
+
+demo: install
+	$(BIN)/python -m tests.demo $(FORGE)
+
+test: install
+	$(BIN)/pytest --numprocesses auto
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Resolves pyproject.toml afresh. The files hold versions alone, so they work with any package index.
+pins:
+	$(PYTHON) -m venv --clear .venv/pins
+	.venv/pins/bin/pip install --quiet -e .
+	.venv/pins/bin/pip freeze --exclude-editable > requirements.txt
+	.venv/pins/bin/pip install --quiet -c requirements.txt -e '.[dev]'
+	.venv/pins/bin/pip freeze --exclude-editable | grep -vxFf requirements.txt > requirements-dev.txt
+	rm -r .venv/pins

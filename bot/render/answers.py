@@ -1,0 +1,68 @@
+"""Replies that hold BBj, with what validation said of each block."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from bot.bbj.compiler import Diagnostic
+from bot.render.comments import VERIFIERS, counted
+from bot.render.escaping import clip, code_block, prose
+from bot.render.inert import inert_markdown
+from bot.report import Verifier
+
+_MAX_BLOCKS = 20
+_MAX_ERRORS = 5
+_MAX_SHOWN_CHARACTERS = 8000
+
+
+class CheckedBlock(Protocol):
+    @property
+    def index(self) -> int: ...
+
+    @property
+    def fixed(self) -> str | None: ...
+
+    @property
+    def errors(self) -> Sequence[Diagnostic]: ...
+
+    @property
+    def remaining(self) -> Sequence[Diagnostic]: ...
+
+    @property
+    def refusal(self) -> str | None: ...
+
+
+def answer_reply(text: str, blocks: Sequence[CheckedBlock], verifier: Verifier | None) -> str:
+    doubtful = [block for block in blocks if block.refusal or block.remaining]
+    warnings = [_trouble(block, block.remaining) for block in doubtful[:_MAX_BLOCKS]]
+    credit = f" Its BBj was checked by {VERIFIERS[verifier]}." if blocks and verifier else ""
+    return "\n\n".join([inert_markdown(text), *warnings, f"<sub>Answered by Claude.{credit}</sub>"])
+
+
+def quoted_code_reply(blocks: Sequence[CheckedBlock], verifier: Verifier | None) -> str:
+    if not blocks:
+        return ""
+    broken = [block for block in blocks if block.refusal or block.errors]
+    paragraphs = [
+        part for block in broken[:_MAX_BLOCKS] for part in (_trouble(block, block.errors), _correction(block))
+    ]
+    if len(broken) > _MAX_BLOCKS:
+        paragraphs.append(f"… and {counted(len(broken) - _MAX_BLOCKS, 'more block')}.")
+    if not broken:
+        paragraphs.append("The BBj in your comment has no errors.")
+    if verifier:
+        paragraphs.append(f"<sub>Checked by {VERIFIERS[verifier]}.</sub>")
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def _trouble(block: CheckedBlock, errors: Sequence[Diagnostic]) -> str:
+    if block.refusal:
+        return f"**BBj block {block.index} was not checked:** {prose(block.refusal)}"
+    listed = [f"- Line {error.line}: {prose(clip(error.message, 300))}" for error in errors[:_MAX_ERRORS]]
+    return "\n".join([f"**BBj block {block.index} has {counted(len(errors), 'error')}:**", *listed])
+
+
+def _correction(block: CheckedBlock) -> str:
+    if block.fixed is None or block.remaining or len(block.fixed) > _MAX_SHOWN_CHARACTERS:
+        return ""
+    code = block.fixed.removesuffix("\n")
+    return f"Corrected:\n\n{code_block(code, 'bbj')}"

@@ -1,0 +1,140 @@
+"""Answers a comment's commands, with one reply that records what was done."""
+
+from dataclasses import dataclass
+
+from bot.checks.acceptance.decisions import accept, give_evidence
+from bot.checks.alignment.decisions import decide_subtask
+from bot.forges.events import Comment, Event
+from bot.render import replies
+from bot.render.escaping import prose
+from bot.report import Decision
+from bot.review.asking import answer_question, check_quoted_code
+from bot.review.fix_commit import commit_fixes
+from bot.review.grammar import Command, parse_commands
+from bot.review.job import Journal
+from bot.review.markers import ReplyMarker, marked
+from bot.review.seen import saw_head, saw_subtask
+from bot.review.snapshot import Snapshot
+
+_MAX_COMMANDS = 20
+_MAX_REPLY_BYTES = 50_000
+_OPEN_TO_THE_AUTHOR = {"run", "evidence", "help"}
+_USEFUL_WHEN_CLOSED = {"ask", "help"}
+
+
+@dataclass(frozen=True)
+class _Response:
+    text: str = ""
+    decisions: tuple[Decision, ...] = ()
+    wants_review: bool = False
+
+
+@dataclass(frozen=True)
+class _Request:
+    snapshot: Snapshot
+    comment: Comment
+    id: str
+    is_writer: bool
+    pressed_on: str | None  # the head whose button was pressed
+
+    async def is_current(self) -> bool:
+        if self.pressed_on:
+            return self.pressed_on == self.snapshot.head
+        return await saw_head(self.snapshot, self.snapshot.head, self.comment.created_at)
+
+
+async def answer(snapshot: Snapshot, event: Event, comment: Comment, journal: Journal) -> bool:
+    """Return whether the head should now be reviewed."""
+    is_button = event.kind == "fix_button"
+    command_id = f"button-{comment.id}-{comment.author.id}" if is_button else f"comment-{comment.id}"
+    role = await snapshot.forge.role(comment.author)
+    if role == "bot":
+        return False
+    commands = [Command("fix")] if is_button else await snapshot.tools.offload(parse_commands, comment.body)
+    if not commands:
+        return False
+    if earlier := (await snapshot.conversation()).replies.get(command_id):
+        return earlier.wants_review
+    if not await journal.admits(comment.author, command_id):
+        await _slow_down(snapshot, comment, command_id)
+        return False
+    if not is_button:
+        await snapshot.forge.acknowledge(comment.id)
+    request = _Request(snapshot, comment, command_id, role == "writer", event.head if is_button else None)
+    if len(commands) > _MAX_COMMANDS:
+        return await _reply(request, [_Response(replies.too_many_commands(_MAX_COMMANDS))])
+    return await _reply(request, [await _respond(request, command) for command in commands])
+
+
+async def _reply(request: _Request, responses: list[_Response]) -> bool:
+    marker = ReplyMarker(
+        command=request.id,
+        decisions=tuple(decision for response in responses for decision in response.decisions),
+        wants_review=any(response.wants_review for response in responses),
+    )
+    texts = list(dict.fromkeys(response.text for response in responses if response.text))
+    if texts:
+        text = replies.joined(texts, _MAX_REPLY_BYTES - len(marked("", marker)))
+        await request.snapshot.forge.post_comment(marked(text, marker))
+    return marker.wants_review
+
+
+async def _slow_down(snapshot: Snapshot, comment: Comment, command_id: str) -> None:
+    """Say it once: a reply to each command of a flood would be a flood too."""
+    last = next(reversed(list((await snapshot.conversation()).replies.values())), None)
+    if last is None or last.slowed_user != comment.author.id:
+        marker = ReplyMarker(command=command_id, slowed_user=comment.author.id)
+        await snapshot.forge.post_comment(marked(replies.SLOW_DOWN, marker))
+
+
+async def _respond(request: _Request, command: Command) -> _Response:
+    snapshot = request.snapshot
+    author_may = command.verb in _OPEN_TO_THE_AUTHOR
+    is_author = request.comment.author.id == snapshot.pull_request.author.id
+    if not (request.is_writer or (author_may and is_author)):
+        return _Response(replies.not_allowed(command.verb, author_may=author_may))
+    if not snapshot.pull_request.is_open and command.verb not in _USEFUL_WHEN_CLOSED:
+        return _Response(replies.CLOSED)
+    match command.verb:
+        case "help":
+            return _Response(replies.help_reply(command.text))
+        case "run":
+            return _Response(await check_quoted_code(snapshot, request.comment.body), wants_review=True)
+        case "ask":
+            return _Response(await answer_question(snapshot, command.text))
+        case "fix":
+            return await _fix(request)
+        case _:
+            return await _decide(request, command)
+
+
+async def _fix(request: _Request) -> _Response:
+    snapshot, trailer = request.snapshot, f"Requested-in: {request.id}"
+    # Looked up first, because the commit of an interrupted try has itself moved the head.
+    if commit := await snapshot.forge.find_commit(trailer):
+        return _Response(replies.already_committed(commit))
+    if not await request.is_current():
+        return _Response(replies.head_moved("fix", snapshot.head), wants_review=True)
+    return _Response(await commit_fixes(snapshot, request.comment.author, trailer))
+
+
+async def _decide(request: _Request, command: Command) -> _Response:
+    snapshot, user = request.snapshot, request.comment.author.login
+    change, config, tools = await snapshot.change(), snapshot.config, snapshot.tools
+    moved = _Response(replies.head_moved(command.verb, snapshot.head), wants_review=True)
+    result: Decision | tuple[Decision, ...] | str
+    if command.verb == "skip" or command.verb == "continue":
+        result = await decide_subtask(change, config, command.verb, command.reference, user)
+        if isinstance(result, Decision) and not await saw_subtask(snapshot, result, request.comment.created_at):
+            return moved
+    elif command.verb == "accept":
+        if not await request.is_current():
+            return moved
+        result = await accept(change, config, tools, command.reference, command.criterion, user)
+    else:
+        number = command.criterion or 0
+        result = await give_evidence(change, config, tools, command.reference, number, command.text, user)
+    if isinstance(result, str):
+        return _Response(prose(result))
+    decisions = (result,) if isinstance(result, Decision) else result
+    return _Response(replies.decided(decisions), decisions, wants_review=True)

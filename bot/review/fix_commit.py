@@ -1,0 +1,36 @@
+"""Commits the verified suggestions, when someone asks."""
+
+from dataclasses import replace
+
+from bot.checks.code.apply import fixed_files
+from bot.checks.code.check import check_code
+from bot.claude.budget import Allowance, BudgetedModel, MemoryLedger
+from bot.forges.events import User
+from bot.forges.forge import CommitRefused, Forbidden, HeadMoved
+from bot.render import replies
+from bot.review.snapshot import Snapshot
+from bot.tools import Tools
+
+
+async def commit_fixes(snapshot: Snapshot, user: User, trailer: str) -> str:
+    """Return the reply."""
+    change, config, tools = await snapshot.change(), snapshot.config, _remembered_only(snapshot.tools)
+    if snapshot.settings.fault or not config.code.enabled:
+        return replies.NOTHING_TO_FIX
+    report = await check_code(change, config, tools)
+    fixed = await fixed_files(change.head, report.findings, config, tools)
+    if not fixed.files:
+        return replies.left_unfixed(fixed.refused) or replies.NOTHING_TO_FIX
+    message = f"Apply verified BBj fixes\n\nRequested-by: {user.login}\n{trailer}"
+    try:
+        commit = await snapshot.forge.commit(snapshot.pull_request, fixed.files, message)
+    except (HeadMoved, CommitRefused, Forbidden) as error:
+        return replies.cannot_commit(str(error))
+    return "\n\n".join(filter(None, [replies.committed(commit, fixed.applied), replies.left_unfixed(fixed.refused)]))
+
+
+def _remembered_only(tools: Tools) -> Tools:
+    """Keep the model's cached fixes, which were shown, and let it make no new one that nobody has seen."""
+    if tools.model is None:
+        return tools
+    return replace(tools, model=BudgetedModel(tools.model, MemoryLedger(), [Allowance("", 0, "a commit")]))

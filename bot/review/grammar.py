@@ -1,0 +1,64 @@
+"""The comment commands: a closed grammar, at the start of a line and outside quotes and fences."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from markdown_it import MarkdownIt
+
+from bot.forges.events import COMMAND_WORD
+
+Verb = Literal["run", "fix", "skip", "continue", "evidence", "accept", "ask", "help"]
+
+_COMMAND_LINE = re.compile(rf" {{0,3}}{COMMAND_WORD}(?:\s+(.*))?", re.DOTALL)
+_ID = r"(?P<reference>`[^`]+`|\S+)"
+_NUMBER = r"(?P<criterion>[0-9]{1,6})"
+_FORMS: dict[Verb, re.Pattern[str]] = {
+    "run": re.compile(""),
+    "fix": re.compile("fix", re.IGNORECASE),
+    "help": re.compile("help", re.IGNORECASE),
+    "skip": re.compile(f"skip {_ID}", re.IGNORECASE),
+    "continue": re.compile(f"continue {_ID}", re.IGNORECASE),
+    "accept": re.compile(f"accept {_ID}(?: {_NUMBER})?", re.IGNORECASE),
+    "evidence": re.compile(f"evidence {_ID} {_NUMBER} (?P<text>.+)", re.IGNORECASE),
+}
+_ASK = re.compile(r"ask\s+(\S.*)", re.IGNORECASE | re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    verb: Verb
+    reference: str = ""  # ID or PATH#ID
+    criterion: int | None = None
+    text: str = ""  # the evidence's PATH:LINES, the question, or what was typed if it was not understood
+
+
+def parse_commands(body: str) -> list[Command]:
+    lines = re.split(r"\r\n|\r|\n", body)
+    starts = list(_command_lines(body, lines))
+    commands = [_parse(lines[start:end]) for start, end in zip(starts, [*starts[1:], len(lines)], strict=False)]
+    return list(dict.fromkeys(commands))
+
+
+def _command_lines(body: str, lines: list[str]) -> Iterator[int]:
+    quote_depth = 0
+    for token in MarkdownIt("commonmark").disable("inline").parse(body):
+        if token.type.startswith("blockquote"):
+            quote_depth += token.nesting
+        elif token.type == "inline" and token.map and not quote_depth:
+            yield from (index for index in range(*token.map) if _COMMAND_LINE.fullmatch(lines[index]))
+
+
+def _parse(lines: list[str]) -> Command:
+    """`lines` run from a command to the next. Only a question goes on past its first line."""
+    first, *following = lines
+    typed = " ".join(first.split()[1:])
+    for verb, form in _FORMS.items():
+        if match := form.fullmatch(typed):
+            parts = match.groupdict("")
+            criterion = int(parts["criterion"]) if parts.get("criterion") else None
+            return Command(verb, parts.get("reference", "").strip("`"), criterion, parts.get("text", "").strip("`"))
+    if question := _ASK.fullmatch("\n".join([first.split(COMMAND_WORD, 1)[1], *following]).strip()):
+        return Command("ask", text=question[1])
+    return Command("help", text=typed)

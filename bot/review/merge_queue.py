@@ -1,0 +1,36 @@
+"""Checks the commit that a merge queue is about to merge."""
+
+from dataclasses import replace
+
+from bot.forges.events import Repository
+from bot.forges.forge import MergeGroup
+from bot.render.summary import Summary
+from bot.review.check_result import check_result, failed_result
+from bot.review.checks import run_checks
+from bot.review.conclusion import conclude
+from bot.review.job import Outcome, Resources
+from bot.review.settings import read_settings
+from bot.review.snapshot import scoped_tools, stopped_by_settings
+
+
+async def review_merge_group(
+    group: MergeGroup, resources: Resources, host_name: str, repository: Repository, head: str
+) -> Outcome:
+    """Only the code check runs: planning files were judged on their pull requests, where people's decisions are."""
+    await group.check.start()
+    change = await group.change()
+    settings = await read_settings(change.base)
+    config = replace(
+        settings.config,
+        alignment=replace(settings.config.alignment, enabled=False),
+        acceptance=replace(settings.config.acceptance, enabled=False),
+    )
+    tools = scoped_tools(resources, host_name, repository)
+    report = stopped_by_settings(settings, change) or await run_checks(change, config, tools)
+    conclusion = conclude(report, config)
+    await group.check.finish(check_result(Summary(report, conclusion, head, takes_commands=False)))
+    return Outcome(conclusion, head=head, report=report)
+
+
+async def abandon_merge_group(group: MergeGroup, cause: str) -> None:
+    await group.check.finish(failed_result(cause, "Add the pull request to the queue again."))

@@ -1,0 +1,124 @@
+"""A job: a pull request's commands in comment order, then a review of its current head if one is due."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.checks.acceptance.summary import summary_changed
+from bot.forges.events import Event
+from bot.forges.forge import Forge, ForgeError, HeadMoved
+from bot.render.summary import failure_summary
+from bot.review.check_result import failed_result
+from bot.review.commands import answer
+from bot.review.job import Journal, Outcome, Resources
+from bot.review.markers import SummaryMarker, marked
+from bot.review.posted import read_conversation
+from bot.review.reviewing import Reviewed, examine, review
+from bot.review.snapshot import Snapshot
+
+_REMEDY = "Comment `/validate` to try again."
+
+
+async def run_job(forge: Forge, events: Sequence[Event], resources: Resources, journal: Journal) -> Outcome:
+    """Safe to repeat with the same events, after a failure or a crash at any point."""
+    snapshot = await Snapshot.take(forge, resources)
+    is_requested = any(event.kind == "rerun" for event in events)
+    commands = [(event.comment, event) for event in events if event.comment]
+    for comment, event in sorted(commands, key=lambda pair: (pair[0].created_at, pair[0].id)):
+        is_requested |= await answer(snapshot, event, comment, journal)
+        snapshot = await snapshot.retake()
+    interrupted = await journal.running_checks()
+    is_due = snapshot.pull_request.is_open and (
+        is_requested or snapshot.head in interrupted or await _has_changed(snapshot, events)
+    )
+    for head in interrupted:
+        if not (is_due and head == snapshot.head):
+            await _cancel(forge, journal, head)
+    outcome = await _review(snapshot, journal) if is_due else await _skip(snapshot, events)
+    return replace(outcome, url=snapshot.pull_request.url, head=snapshot.head, tokens=snapshot.spending.in_this_job)
+
+
+async def abandon(forge: Forge, journal: Journal, cause: str) -> None:
+    """End a job that keeps failing, so that no check is left running and the cause can be seen."""
+    running = await journal.running_checks()
+    for head in running:
+        await _fail(forge, head, cause)
+        await journal.check_ended(head)
+    if not running and (pull_request := await forge.pull_request()).is_open:
+        await _fail(forge, pull_request.head, cause)
+
+
+async def review_once(forge: Forge, resources: Resources, *, publish: bool) -> Reviewed:
+    """Review with no inbox behind it: whatever goes wrong, the check ends before the error travels on."""
+    snapshot = await Snapshot.take(forge, resources)
+    if not publish:
+        return await examine(snapshot)
+    check = forge.check(snapshot.head)
+    try:
+        return await review(snapshot, check)
+    except BaseException as error:
+        if isinstance(error, ForgeError) and not isinstance(error, HeadMoved):
+            await check.finish(failed_result(str(error), "Run the job again."))
+        else:
+            await check.cancel()
+        raise
+
+
+async def _has_changed(snapshot: Snapshot, events: Sequence[Event]) -> bool:
+    if snapshot.is_ignored_draft:
+        return False
+    if any(event.kind == "changed" for event in events):
+        return True
+    if not snapshot.config.acceptance.enabled:
+        return False
+    descriptions = (event.previous_description or "" for event in events if event.kind == "description_edited")
+    if any(summary_changed(previous, snapshot.pull_request.description) for previous in descriptions):
+        return True
+    return any(event.kind == "ci_finished" for event in events) and await _ci_has_changed(snapshot)
+
+
+async def _ci_has_changed(snapshot: Snapshot) -> bool:
+    """Compare results rather than trust the event: on GitLab the bot's own status ends a pipeline too."""
+    acceptance = snapshot.config.acceptance
+    summary = (await snapshot.conversation()).summary if acceptance.tests or acceptance.checks else None
+    if summary is None or summary.marker.ci is None:
+        return False
+    await (await snapshot.change()).ci()
+    return snapshot.ci_digest != summary.marker.ci
+
+
+async def _review(snapshot: Snapshot, journal: Journal) -> Outcome:
+    await journal.check_started(snapshot.head)
+    try:
+        reviewed = await review(snapshot, snapshot.forge.check(snapshot.head))
+    except HeadMoved:
+        await _cancel(snapshot.forge, journal, snapshot.head)
+        return Outcome("superseded", review_next=(snapshot.pull_request.number,))
+    await journal.check_ended(snapshot.head)
+    fixes = sum(new.finding.suggestion is not None for new in reviewed.plan.post)
+    return Outcome(reviewed.conclusion, report=reviewed.report, fixes_offered=fixes)
+
+
+async def _skip(snapshot: Snapshot, events: Sequence[Event]) -> Outcome:
+    """A closed pull request no longer holds down the others that share its head."""
+    if snapshot.pull_request.is_open or not any(event.kind == "closed" for event in events):
+        return Outcome("skipped")
+    siblings = await snapshot.forge.sharing_head(snapshot.pull_request)
+    return Outcome("skipped", review_next=tuple([(await sibling.pull_request()).number for sibling in siblings]))
+
+
+async def _cancel(forge: Forge, journal: Journal, head: str) -> None:
+    await forge.check(head).cancel()
+    await journal.check_ended(head)
+
+
+async def _fail(forge: Forge, head: str, cause: str) -> None:
+    if await forge.check(head).finish(failed_result(cause, _REMEDY)) == "everything":
+        return
+    summary = read_conversation(await forge.own_comments()).summary
+    body = marked(
+        f"**Failed.** {failure_summary(cause, _REMEDY)}", summary.marker if summary else SummaryMarker(head=head)
+    )
+    if summary:
+        await forge.edit_comment(summary.comment.id, body)
+    else:
+        await forge.post_comment(body)

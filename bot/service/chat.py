@@ -1,0 +1,135 @@
+"""POST /chat/stream: an answer whose BBj has been validated, as server-sent events."""
+
+import hmac
+import json
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import replace
+from typing import Literal, Self
+
+import structlog
+from pydantic import BaseModel, Field, ValidationError, model_validator
+from sse_starlette import EventSourceResponse
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from bot.claude.budget import BudgetedModel, daily_allowance
+from bot.claude.model import Message, NoReply
+from bot.fixing.markdown import ValidatedText
+from bot.review.answers import Source, validated_answer
+from bot.review.job import Resources
+
+MAX_REQUEST_BYTES = 400_000
+_PREVIEW_CHARACTERS = 50
+_DELTA_CHARACTERS = 200
+
+_Event = dict[str, str]
+
+
+class _Message(BaseModel):
+    role: Literal["user", "assistant"]
+    content: str = Field(pattern=r"\S")
+
+
+class _Source(BaseModel):
+    title: str = ""
+    url: str = ""
+    text: str = ""
+
+
+class _Question(BaseModel):
+    messages: list[_Message] = Field(min_length=1)
+    sources: list[_Source] | None = None
+
+    @model_validator(mode="after")
+    def _ends_with_the_user(self) -> Self:
+        if self.messages[-1].role != "user":
+            raise ValueError("the last message must have the role `user`")
+        return self
+
+
+def chat_route(resources: Resources, api_token: str | None, keep_alive_seconds: float = 15) -> Route:
+    async def stream(request: Request) -> Response:
+        if not api_token:
+            return _refusal(404, "This route is off: BBJ_BOT_API_TOKEN is not set.")
+        if not _has_token(request, api_token):
+            return _refusal(401, "Send `Authorization: Bearer` with the API token.", {"WWW-Authenticate": "Bearer"})
+        body = await _body_within(request, MAX_REQUEST_BYTES)
+        if body is None:
+            return _refusal(413, f"The request is larger than {MAX_REQUEST_BYTES:,} bytes.")
+        try:
+            question = _Question.model_validate_json(body)
+        except ValidationError as error:
+            return _refusal(400, _explain(error))
+        # The response cancels the generator when the client leaves, and with it the calls to the model.
+        return EventSourceResponse(_events(question, resources), ping=keep_alive_seconds)
+
+    return Route("/chat/stream", stream, methods=["POST"])
+
+
+async def _events(question: _Question, resources: Resources) -> AsyncIterator[_Event]:
+    if resources.tools.model is None:
+        yield _event("error", {"message": "There is no model to ask: ANTHROPIC_API_KEY is not set."})
+        return
+    allowance = daily_allowance("chat", "api", resources.tokens_per_day)
+    model = BudgetedModel(resources.tools.model, resources.ledger, [allowance])
+    messages = [Message(message.role, message.content) for message in question.messages]
+    sources = [Source(source.title, source.url, source.text) for source in question.sources or ()]
+    try:
+        answer = await validated_answer(
+            messages, sources, model, replace(resources.tools, model=model, cache_scope="chat")
+        )
+    except NoReply as failure:
+        yield _event("error", {"message": str(failure)})
+        return
+    except Exception:
+        # The status line has been sent, so an event is the only way left to tell the client.
+        structlog.get_logger().exception("chat failed")
+        yield _event("error", {"message": "The answer could not be made. The service's log has the cause."})
+        return
+    yield _event("sources", [{"title": source.title, "url": source.url} for source in sources])
+    for warning in _warnings(answer):
+        yield warning
+    for start in range(0, len(answer.text), _DELTA_CHARACTERS):
+        yield _event("delta", {"text": answer.text[start : start + _DELTA_CHARACTERS]})
+    usage = {"input_tokens": model.spent.input_tokens, "output_tokens": model.spent.output_tokens}
+    yield _event("done", {**usage, "verified_by": answer.verified_by})
+
+
+def _warnings(answer: ValidatedText) -> Iterator[_Event]:
+    for block in answer.blocks:
+        errors = "\n".join(f"Line {error.line}: {error.message}" for error in block.remaining)
+        if errors or block.refusal:
+            details = {
+                "code_index": block.index,
+                "errors": errors or f"Not checked: {block.refusal}",
+                "code_preview": (block.fixed or block.code)[:_PREVIEW_CHARACTERS],
+            }
+            yield _event("validation_warning", details)
+
+
+def _event(name: str, data: object) -> _Event:
+    return {"event": name, "data": json.dumps(data)}
+
+
+def _has_token(request: Request, api_token: str) -> bool:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return scheme.lower() == "bearer" and hmac.compare_digest(token.encode("latin-1"), api_token.encode())
+
+
+async def _body_within(request: Request, max_bytes: int) -> bytes | None:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > max_bytes:
+            return None
+    return bytes(body)
+
+
+def _explain(error: ValidationError) -> str:
+    problems = error.errors()[:5]
+    return " ".join(f"{'.'.join(map(str, problem['loc'])) or 'body'}: {problem['msg']}." for problem in problems)
+
+
+def _refusal(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
+    return JSONResponse({"error": message}, status, headers)

@@ -1,0 +1,156 @@
+import pytest
+
+from tests.fakes.git import LINK, File
+from tests.scenarios.world import BROKEN, MENDED, filler, only_github, only_gitlab
+
+pytestmark = pytest.mark.anyio
+
+README = f"# Orders\n\n1. Test the total:\n\n   ```bbj\n   {BROKEN}   ```\n"
+
+
+async def test_goes_from_red_through_the_suggestions_to_green(world):
+    pull = await world.open({"order.bbj": "total = 1\n" + BROKEN, "README.md": README})
+    assert world.check(pull).state == "failure"
+    assert [(thread.path, thread.end_line) for thread in pull.discussions] == [("README.md", 6), ("order.bbj", 2)]
+    assert all("verified by the built-in checker" in thread.body for thread in pull.discussions)
+
+    for thread in pull.discussions:
+        world.forge.apply_suggestion(pull, thread)
+    await world.settle()
+
+    assert world.check(pull).state == "success"
+    assert world.forge.read(pull, "README.md").decode() == README.replace(BROKEN, MENDED)
+    assert world.summary_comments(pull) == []
+
+
+@only_github
+async def test_annotates_each_faulty_line(world):
+    pull = await world.open({"order.bbj": "total = 1\n" + BROKEN, "README.md": README})
+    places = [(annotation["path"], annotation["start_line"]) for annotation in world.check(pull).annotations]
+    assert places == [("README.md", 6), ("order.bbj", 2)]
+    assert len(world.forge.shown(world.forge.head(pull))) == 1
+
+
+@pytest.mark.parametrize(
+    ("files", "title"), [({"order.bbj": MENDED}, "No errors in 1 file"), ({"notes.txt": BROKEN}, "Nothing to check")]
+)
+async def test_a_clean_change_gets_a_green_check_and_no_comment(world, files, title):
+    pull = await world.open(files)
+    assert world.check(pull).state == "success"
+    assert title in world.check(pull).title
+    assert world.everything_said(pull) == []
+
+
+async def test_a_second_run_on_the_same_head_writes_nothing(world):
+    pull = await world.open({"order.bbj": BROKEN, "old.bbj": b"\0\1\2"})
+    said = world.everything_said(pull)
+    assert await world.say(pull, "/validate") is None
+    assert world.everything_said(pull) == said
+    assert len(world.forge.shown(world.forge.head(pull))) == 2
+
+
+async def test_old_errors_are_counted_and_not_blamed(world):
+    old = "".join(f"if a{number} == 1 then stop\n" for number in range(40))
+    world.commit_to_main({"order.bbj": old})
+    pull = await world.open({"order.bbj": BROKEN + old})
+    assert [thread.end_line for thread in pull.discussions] == [1]
+    assert "1 error (40 older errors not counted)" in world.check(pull).title
+
+
+async def test_an_error_on_an_untouched_line_goes_to_the_summary_with_its_diff(world):
+    program = "gosub totals\n" + filler(20) + "end\n{}:\nreturn\n"
+    world.commit_to_main({"order.bbj": program.format("totals")})
+    pull = await world.open({"order.bbj": program.format("total")})
+    assert world.check(pull).state == "failure"
+    assert pull.discussions == []
+    assert "`order.bbj:1`" in world.summary(pull)
+    assert "+gosub total\n" in world.summary(pull)
+
+
+async def test_unreadable_files_are_not_checked_and_the_rest_is_reviewed(world):
+    pull = await world.open({"a.bbj": b"\0\1\2", "b.bbj": File(b"c.bbj", LINK), "c.bbj": MENDED})
+    assert world.check(pull).state == world.as_shown("neutral")
+    assert "2 files not checked" in world.check(pull).title
+    assert "`a.bbj`" in world.summary(pull)
+
+
+async def test_hiding_a_file_from_the_bot_fails(world):
+    world.commit_to_main({"a.bbj": MENDED})
+    pull = await world.open({"a.bbj": b"\0" + BROKEN.encode()})
+    assert world.check(pull).state == "failure"
+
+
+async def test_inline_comments_are_capped_and_a_rerun_does_not_post_the_next_batch(world):
+    world.commit_to_main({".bbj-bot.toml": "max_comments = 3\n"})
+    pull = await world.open({"a.bbj": "".join(f"if a{number} == 1 then stop\n" for number in range(8))})
+    await world.say(pull, "/validate")
+    assert len(pull.discussions) == 3
+    assert "`a.bbj:8`" in world.summary(pull)
+
+
+async def test_a_flood_of_findings_still_completes_the_check(world):
+    lines = "".join(f'if größe{number}$ == "{"ü" * 40}" then stop\n' for number in range(400))
+    pull = await world.open({"ä/größe.bbj": lines})
+    assert world.check(pull).state == "failure"
+    assert len(world.summary(pull).encode()) <= 65_535
+    assert "more, left out for length" in world.summary(pull)
+
+
+async def test_a_fix_that_holds_a_fence_is_applied_whole(world):
+    pull = await world.open({"a.bbj": 'if a == 1 then print "```"\n'})
+    assert pull.discussions[0].suggestion == ['if a = 1 then print "```"']
+
+
+async def test_a_line_in_another_encoding_gets_a_diff_and_no_suggestion(world):
+    pull = await world.open({"a.bbj": b'if a == 1 then print "caf\xe9"\n'})
+    assert pull.discussions[0].suggestion is None
+    assert "```diff" in pull.discussions[0].body
+
+
+async def test_a_draft_waits_if_the_repository_says_so(world):
+    world.commit_to_main({".bbj-bot.toml": "drafts = false\n"})
+    pull = await world.open({"a.bbj": BROKEN}, draft=True)
+    assert world.forge.shown(world.forge.head(pull)) == []
+    world.forge.mark_ready(pull)
+    await world.settle()
+    assert world.check(pull).state == "failure"
+
+
+async def test_a_new_base_is_reviewed_and_a_new_title_is_not(world):
+    world.forge.repo.commit("release", {"a.bbj": BROKEN})
+    world.forge.repo.commit("topic", {"b.bbj": MENDED}, parent=world.forge.repo.branches["release"])
+    pull = await world.open({}, branch="topic", base="release")
+    world.forge.edit_title(pull)
+    await world.settle()
+    assert [shown.state for shown in world.forge.shown(world.forge.head(pull))] == ["success"]
+    world.forge.retarget(pull, "main")
+    await world.settle()
+    assert world.check(pull).state == "failure"
+
+
+async def test_pull_requests_that_share_a_head_share_the_worst_conclusion(world):
+    world.forge.repo.commit("release", {"a.bbj": BROKEN})
+    world.forge.repo.commit("topic", {"b.bbj": MENDED}, parent=world.forge.repo.branches["release"])
+    failing = await world.open({}, branch="topic")
+    clean = await world.open({}, branch="topic", base="release")
+    assert world.check(clean).state == "failure"
+    assert f"pull request {failing.number} shares this commit" in world.check(clean).title
+    world.forge.close(failing)
+    await world.settle()
+    assert world.check(clean).state == "success"
+
+
+@only_gitlab
+@pytest.mark.parametrize(("code", "verdict"), [(BROKEN, "**Failed.**"), (MENDED, "**Passed.**")])
+async def test_a_fork_gets_its_verdict_in_the_note(world, code, verdict):
+    pull = await world.open({"a.bbj": code}, fork=True)
+    assert world.summary_comments(pull)[0].startswith(verdict)
+
+
+@only_gitlab
+async def test_no_name_or_line_of_a_change_runs_a_quick_action(world):
+    pull = await world.open({"x\n/close\n.bbj": b"\0", "a.bbj": '/close\nprint "a\n/merge\n'})
+    await world.say(pull, '/validate\n```bbj\nprint "a\n/close\n```')
+    assert world.check(pull).state == "failure"
+    assert pull.is_open
+    assert world.forge.quick_actions == []

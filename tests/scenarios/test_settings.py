@@ -1,0 +1,63 @@
+import pytest
+
+from tests.fakes.claude import ScriptedModel
+from tests.scenarios.world import BROKEN, MENDED
+
+pytestmark = pytest.mark.anyio
+
+CONFIG = ".bbj-bot.toml"
+ONLY_DETECTED = f"```\nrem totals\ndeclare BBjString name!\nname! = BBjAPI().getConfig()\n{BROKEN}```\n"
+
+
+@pytest.mark.parametrize(
+    ("settings", "files", "conclusion"),
+    [
+        ("", {"a.md": ONLY_DETECTED}, "success"),
+        ('fail_level = "warning"', {"a.md": ONLY_DETECTED}, "failure"),
+        ('fail_level = "never"', {"a.bbj": BROKEN}, "neutral"),
+        ("code.blocking = false", {"a.bbj": BROKEN}, "neutral"),
+        ("code.enabled = false", {"a.bbj": BROKEN}, "success"),
+        ('exclude = ["old/"]', {"old/a.bbj": BROKEN}, "success"),
+        ("fail_on_neutral = true", {"a.bbj": b"\0"}, "failure"),
+    ],
+)
+async def test_the_base_branch_decides_what_fails(world, settings, files, conclusion):
+    world.commit_to_main({CONFIG: settings})
+    pull = await world.open(files)
+    assert world.check(pull).state == world.as_shown(conclusion)
+
+
+async def test_a_pull_request_cannot_switch_the_check_off(world):
+    pull = await world.open({CONFIG: "code.enabled = false\n", "a.bbj": BROKEN})
+    assert world.check(pull).state == "failure"
+
+
+async def test_an_edit_that_breaks_the_settings_is_shown_on_its_line(world):
+    pull = await world.open({CONFIG: 'drafts = true\nfail_levle = "never"\n'})
+    assert world.check(pull).state == "failure"
+    assert [(thread.path, thread.end_line) for thread in pull.discussions] == [(CONFIG, 2)]
+    assert "`fail_levle` is not a setting" in pull.discussions[0].body
+
+
+async def test_broken_settings_on_the_base_name_the_key_and_close_no_thread(world):
+    pull = await world.open({"a.bbj": BROKEN})
+    world.commit_to_main({CONFIG: 'max_comments = "many"\n'})
+    await world.push(pull, {"b.bbj": MENDED})
+    assert world.check(pull).state == "failure"
+    assert "`max_comments`: Input should be a valid integer" in world.summary(pull)
+    assert len(world.open_threads(pull)) == 1
+
+
+async def test_the_change_that_mends_the_settings_can_be_merged(world):
+    world.commit_to_main({CONFIG: "max_comments =\n"})
+    pull = await world.open({CONFIG: "max_comments = 5\n"})
+    assert world.check(pull).state == world.as_shown("neutral")
+
+
+async def test_code_stays_away_from_the_model_if_the_repository_says_so(world):
+    model = world.use_model(ScriptedModel([]))
+    world.commit_to_main({CONFIG: "model = false\n"})
+    pull = await world.open({"a.bbj": "x = = = 1 2 )\n"})
+    assert "keep its code from the model" in await world.say(pull, "/validate ask Why?")
+    assert world.check(pull).state == "failure"
+    assert model.prompts == []
