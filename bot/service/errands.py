@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from bot.forges.events import Event
+from bot.forges.events import Event, Repository
 from bot.forges.forge import Forge, ForgeError, Host, MergeGroup
 from bot.forges.github.host import GitHub
 from bot.review.job import Journal, Outcome, Resources
@@ -29,7 +29,10 @@ class Errand(Protocol):
 
 def errand_for(event: Event, host: Host, journal: Journal) -> Errand:
     if event.kind == "merge_group" and isinstance(host, GitHub):
-        return _MergeGroupErrand(host.merge_group(event.repository, event.base or "", event.head or ""))
+        head = event.head or ""
+        return _MergeGroupErrand(
+            host.merge_group(event.repository, event.base or "", head), host, event.repository, head
+        )
     if event.number is None:
         return _LookUpErrand(host, event)
     return _PullRequestErrand(host.forge(event.repository, event.number), journal)
@@ -41,9 +44,12 @@ class _PullRequestErrand:
     journal: Journal
 
     async def run(self, letters: Sequence[Taken], resources: Resources) -> Done:
-        outcome = await run_job(self.forge, [event_of(letter) for letter in letters], resources, self.journal)
-        events = [Event(kind="changed", repository=self.forge.repository, number=n) for n in outcome.review_next]
-        return Done(outcome, [follow_up(letters[-1], event) for event in events])
+        events = [event_of(letter) for letter in letters]
+        outcome = await run_job(self.forge, events, resources, self.journal)
+        # A busy CI sends many results that change nothing, and they would crowd out the runs that matter.
+        is_noise = outcome.result == "skipped" and all(event.kind == "ci_finished" for event in events)
+        next_events = [Event(kind="changed", repository=self.forge.repository, number=n) for n in outcome.review_next]
+        return Done(None if is_noise else outcome, [follow_up(letters[-1], event) for event in next_events])
 
     async def abandon(self, cause: str) -> None:
         await abandon(self.forge, self.journal, cause)
@@ -52,9 +58,12 @@ class _PullRequestErrand:
 @dataclass(frozen=True)
 class _MergeGroupErrand:
     group: MergeGroup
+    host: Host
+    repository: Repository
+    head: str
 
     async def run(self, letters: Sequence[Taken], resources: Resources) -> Done:
-        return Done(await review_merge_group(self.group, resources))
+        return Done(await review_merge_group(self.group, resources, self.host.name, self.repository, self.head))
 
     async def abandon(self, cause: str) -> None:
         await abandon_merge_group(self.group, cause)

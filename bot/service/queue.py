@@ -14,7 +14,7 @@ from datetime import UTC, datetime, timedelta
 import sqlalchemy as sa
 import structlog
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, EnqueueOptions, WorkflowStatus
-from dbos.error import DBOSQueueDeduplicatedError
+from dbos import error as dbos_errors
 
 from bot.service.lease import Lease, LeaseLost
 from bot.service.metrics import Metrics
@@ -149,7 +149,7 @@ class JobQueue:
             "deduplication_id": subject,
         }
         self._queued.add(subject)
-        with contextlib.suppress(DBOSQueueDeduplicatedError):  # another process was quicker
+        with contextlib.suppress(dbos_errors.DBOSQueueDeduplicatedError):  # another process was quicker
             await DBOS.enqueue_workflow_with_options_async(options, subject)
             DBOS.wake_queue(_QUEUE)
 

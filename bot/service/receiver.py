@@ -79,7 +79,7 @@ class _Receiver:
         except BadSignature as error:
             raise _Refused("bad_signature", "The signature or token is missing or wrong.") from error
         except BadPayload as error:
-            raise _Refused("malformed", "The body is not the JSON that this event should have.") from error
+            raise _Refused("malformed", str(error)) from error
 
     async def _store(self, delivery: Delivery) -> tuple[str, str]:
         if not delivery.events:
