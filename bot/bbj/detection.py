@@ -1,0 +1,70 @@
+"""Tells whether a block that does not name its language is BBj.
+
+It goes by the look of the lines and not by the parser, because the blocks that matter are those that do not parse.
+"""
+
+import re
+from collections.abc import Sequence
+
+from bot.bbj.lines import logical_lines
+
+_SAMPLED_CHARACTERS = 500  # of each line: its start says what it is
+_MIN_SHARE = 0.75
+_MAX_FOREIGN_SHARE = 0.2
+
+_STRING = re.compile(r'"[^"]*(?:"|$)')
+_LINE_NUMBER_AND_LABEL = re.compile(r"^(?:\d{1,5} +)?(?:[a-z_]\w*: *(?=[a-z#?]))?")
+_COMMENT = re.compile(r"(?:^|; *)rem\b.*")
+# Left out of the count: they stand in blocks of any language.
+_NEUTRAL = re.compile(r"(?:\.\.\.|…|//|/\*|\*).*|")
+
+_STATEMENT = re.compile(
+    r"""(?:print|input[en]?|read|write|find|extract)(?:\ ?record)?\b | \?
+      | (?:let|dim|if|else|endif|fi|for|next|while|wend|repeat|until|switch|case|swend|break|continue|goto|gosub|on
+          |return|def|fnend|call|enter|exit|run|release|bye|end|stop|escape|open|close|remove|erase|wait|seterr|setesc
+          |throw|use|declare|class|classend|interface|interfaceend|field|method|methodend|methodret|process_events
+          |callback|begin|clear|data|dread|iolist|precision|sql[a-z]+|new)\b
+      | \#?[a-z_][\w.]*[$!%]?(?:\[[^\]]*\])?(?:\.\w+[$%]?)?\ *=
+      | \#?[a-z_]\w*!?(?:\(\))?(?:\.\w+)+\ *\(
+      | \#[a-z_]\w*!?\(
+      | [a-z_]\w*:$""",
+    re.VERBOSE,
+)
+_ONLY_BBJ = re.compile(
+    r"""\b[a-z_]\w*!(?:\.[a-z_]|\ +=[^=]|=\ *(?:new\ |bbjapi|cast\(|null\(\))|[,)])
+      | ^(?:let\ +)?\#?[a-z_]\w*!=
+      | \b[a-z_]\w*\$(?:\ *[=+,)]|[\[(]|$)
+      | ^(?:classend|methodend|methodret|interfaceend|swend|fnend|process_events|seterr|setesc|gosub)\b
+      | ^(?:class|interface|method|field)\ +(?:public|private|protected)\b
+      | ^declare\ +(?:auto\ +)?\S+\ +\w+[!$]
+      | ^use\ +(?:::|java\w*\.|com\.)
+      | \bbbjapi\(\) | \b(?:err|dom|end)=\*[a-z]
+      | ^(?:print|input)\b.*(?:@\(\d|'(?:cs|lf|window)')""",
+    re.VERBOSE,
+)
+_FOREIGN = re.compile(
+    r"""[{};]$ | ^[{}<$>@] | =>|->|\$[{(]|[│├└─]
+      | ^(?:const|var|import|from|export|echo|set|public|private|package|function|sub|select)\ [^=]
+      | ^(?:def|class|if|for|while)\b.*:$ | ^dim\ \w+\ as\b | ;\ *(?:then|do)$""",
+    re.VERBOSE,
+)
+_PROSE = re.compile(r"(?:\b(?!(?:then|else|and|or|to|step|public|private|protected|static)\b)[a-z]+,? ){5}")
+
+
+def looks_like_bbj(lines: Sequence[str]) -> bool:
+    """Most lines have the shape of a statement, few belong to another language, and something is BBj's alone."""
+    texts = [_bare(line.text) for line in logical_lines("\n".join(lines))]
+    has_comment = any(_COMMENT.search(text) for text in texts)
+    code = [text for text in (_COMMENT.sub("", text).rstrip() for text in texts) if not _NEUTRAL.fullmatch(text)]
+    native = [text for text in code if not _FOREIGN.search(text)]
+    statements = [text for text in native if _STATEMENT.match(text) and not _PROSE.search(text)]
+    if len(statements) < _MIN_SHARE * len(code) or len(code) - len(native) > _MAX_FOREIGN_SHARE * len(code):
+        return False
+    # Batch files have `rem` too, so it counts only beside nothing but statements.
+    return any(map(_ONLY_BBJ.search, statements)) or (has_comment and len(statements) == len(code) > 0)
+
+
+def _bare(text: str) -> str:
+    """A line in lower case, without its number, its label and the text of its strings."""
+    text = text.strip()[:_SAMPLED_CHARACTERS].lower().replace("\t", " ")
+    return _LINE_NUMBER_AND_LABEL.sub("", _STRING.sub('""', text))

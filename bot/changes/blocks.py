@@ -1,0 +1,137 @@
+"""Which files and fences hold BBj, and the way from a block's code back to the lines of its file."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from posixpath import basename
+from typing import Literal
+
+from bot.bbj.compiler import Edit, Kind, Snippet
+from bot.bbj.detection import looks_like_bbj
+from bot.changes.opt_outs import block_mark
+from bot.changes.source import Source
+from bot.report import Suggestion
+from bot.settings.repository import CodeConfig
+
+Format = Kind | Literal["markdown", "mdx"]
+
+_FORMATS: dict[str, Format] = {".md": "markdown", ".markdown": "markdown", ".mdx": "mdx"}
+_KINDS = {".src": Kind.INCLUDE, ".cdf": Kind.CALLPOINT}
+# Authors borrow `java` for its colours, since few highlighters know BBj.
+_TAGS_TO_DETECT = frozenset({"", "text", "txt", "plaintext", "java"})
+
+
+def format_of(path: str, config: CodeConfig) -> Format | None:
+    """How a file holds BBj, or None if it is not for the code check."""
+    name = basename(path).lower()
+    extension = "." + name.rpartition(".")[2]
+    if "." in name and extension in _FORMATS:
+        return _FORMATS[extension]
+    if name.startswith("config") and extension == ".bbx":
+        return None
+    if name.endswith(tuple(ending.lower() for ending in config.extensions)):
+        return _KINDS.get(extension, Kind.PROGRAM)
+    return None
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A whole program, or the inside of a fence."""
+
+    kind: Kind
+    first_line: int  # in the file
+    code: tuple[str, ...]
+    written: tuple[str, ...]  # the same lines as the file has them, with the prefix of their lists and quotes
+    opening: str | None = None  # the fence's own lines, as written
+    closing: str | None = None
+    detected: bool = False  # its tag does not say that it is BBj
+    opted_out_at: int | None = None
+
+    @property
+    def snippet(self) -> Snippet:
+        return Snippet("".join(f"{line}\n" for line in self.code), self.kind)
+
+    def file_line(self, line: int) -> int:
+        return self.first_line + line - 1
+
+    def file_column(self, line: int, column: int) -> int:
+        return max(1, column + len(self.written[line - 1]) - len(self.code[line - 1]))
+
+    def as_written(self, edit: Edit) -> tuple[str, ...]:
+        """The edit's lines as the file must have them."""
+        if self.opening is None:
+            return edit.lines
+        replaced = range(edit.start_line - 1, edit.end_line)
+        unchanged = {self.code[at]: self.written[at] for at in replaced}
+        # A line's own margin is reused, since a tab may be part prefix and part indentation.
+        margins = {_indent(self.code[at]): self._margin(at) for at in replaced if self.code[at].strip()}
+        prefix = re.sub(r"[^>\s]", " ", _before_fence(self.opening))
+        prefix += " " if prefix.endswith(">") else ""
+
+        def write(line: str) -> str:
+            if line in unchanged:
+                return unchanged[line]
+            if not line:
+                return prefix.rstrip()
+            return margins.get(_indent(line), prefix + _indent(line)) + line.lstrip(" \t")
+
+        return tuple(map(write, edit.lines))
+
+    def read_back(self, written: tuple[str, ...]) -> tuple[str, ...] | None:
+        """The code that a reader would find if these lines took the place of the block's. None if the fence breaks."""
+        if self.opening is None:
+            return written
+        from bot.changes.fences import find_fences
+
+        # The fence alone is parsed, so that a long page is not parsed again for each of its blocks.
+        closing = () if self.closing is None else (self.closing,)
+        fences = find_fences((self.opening, *written, *closing), indented_code=False)
+        return fences[0].code if len(fences) == 1 and len(fences[0].code) == len(written) else None
+
+    def applying(self, suggestions: Iterable[Suggestion]) -> "Block | None":
+        """The block with these changes to its lines. None if the fence breaks."""
+        lines = list(self.written)
+        for each in sorted(suggestions, key=lambda each: each.start_line, reverse=True):
+            lines[each.start_line - self.first_line : each.end_line - self.first_line + 1] = each.lines
+        code = self.read_back(tuple(lines))
+        return None if code is None else replace(self, code=code, written=tuple(lines))
+
+    def _margin(self, at: int) -> str:
+        return self.written[at].removesuffix(self.code[at].lstrip(" \t"))
+
+
+def find_blocks(source: Source, format: Format, config: CodeConfig) -> list[Block]:
+    lines = source.lines
+    if isinstance(format, Kind):
+        return [Block(format, 1, lines, lines)]
+    if not any("```" in line or "~~~" in line for line in lines):
+        return []
+    from bot.changes.fences import find_fences
+
+    tags = {tag.lower() for tag in config.fence_tags}
+    blocks = []
+    for fence in find_fences(lines, indented_code=format == "markdown"):
+        tagged = fence.tag in tags
+        if tagged or (config.detect_fences and fence.tag in _TAGS_TO_DETECT and looks_like_bbj(fence.code)):
+            start, end = fence.opening_line, fence.opening_line + len(fence.code)
+            blocks.append(
+                Block(
+                    Kind.FRAGMENT,
+                    first_line=start + 1,
+                    code=fence.code,
+                    written=lines[start:end],
+                    opening=lines[start - 1],
+                    closing=lines[end] if fence.closed else None,
+                    detected=not tagged,
+                    opted_out_at=block_mark(lines, start),
+                )
+            )
+    return blocks
+
+
+def _indent(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def _before_fence(opening: str) -> str:
+    return opening.partition("```")[0].partition("~~~")[0]

@@ -1,0 +1,90 @@
+"""The fenced blocks of a Markdown or MDX text, where a documentation site would find them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from markdown_it import MarkdownIt
+from markdown_it.parser_block import RuleFuncBlockType
+from markdown_it.rules_block import StateBlock, html_block
+
+_CODE_INDENT = 4
+_MAX_NESTING = 100  # the default drops a fence that is ten lists deep
+_MAX_MDX_WRAPPERS = 3
+# A tag, or the header of an MkDocs admonition or tab. What is indented under it is Markdown, not code.
+_WRAPPER = re.compile(r"""</?[A-Za-z][\w.-]*(?:[\s/>]|$)|(?:!!!|\?\?\?\+?)\s*\w|===[!+]*\s+["']""")
+_VERBATIM_HTML = re.compile(r"<!--|<(?:pre|script|style|textarea)(?:[\s>]|$)", re.IGNORECASE)
+_TAG = re.compile(r"[\s{.]*([\w+#-]*)")
+
+
+@dataclass(frozen=True, slots=True)
+class Fence:
+    opening_line: int  # counted from 1; the code begins on the next line
+    info: str
+    code: tuple[str, ...]  # without the prefix of the lists and quotes round it
+    closed: bool
+
+    @property
+    def tag(self) -> str:
+        """The language in lower case, however the rest is attached: `bbj title="x"`, `bbj{1,3}`, `{.bbj}`."""
+        found = _TAG.match(self.info)
+        return found[1].lower() if found else ""
+
+
+def find_fences(lines: Sequence[str], *, indented_code: bool = True) -> list[Fence]:
+    """`indented_code` is False for MDX, where no indentation makes a fence plain text."""
+    return list(_fences(lines, indented_code, _MAX_MDX_WRAPPERS))
+
+
+def _fences(lines: Sequence[str], indented_code: bool, wrappers: int) -> Iterator[Fence]:
+    for token in _parser(indented_code).parse("".join(f"{line}\n" for line in lines)):
+        if token.type != "fence" or token.map is None:
+            continue
+        start, end = token.map
+        code = tuple(token.content.split("\n")[:-1])
+        fence = Fence(start + 1, token.info.strip(), code, closed=end - start == len(code) + 2)
+        if fence.tag == "mdx-code-block" and wrappers:
+            for inner in _fences(code, False, wrappers - 1):
+                yield replace(inner, opening_line=inner.opening_line + fence.opening_line)
+        else:
+            yield fence
+
+
+@cache
+def _parser(indented_code: bool) -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING})
+    # `normalize` would end lines at a stray CR and rewrite NUL. The others cost time and never hold a fence.
+    parser.disable(["normalize", "inline", "text_join", "reference", "lheading"])
+    if not indented_code:
+        parser.disable("code")
+    rules: dict[str, RuleFuncBlockType] = {"wrapper": _wrapper, "verbatim_html": _verbatim_html}
+    for name, rule in reversed(rules.items()):
+        parser.block.ruler.before("html_block", name, rule, {"alt": ["paragraph", "blockquote"]})
+    return parser.disable("html_block")
+
+
+def _opens_with(pattern: re.Pattern[str], state: StateBlock, line: int) -> bool:
+    start = state.bMarks[line] + state.tShift[line]
+    return not state.is_code_block(line) and pattern.match(state.src, start, state.eMarks[line]) is not None
+
+
+def _verbatim_html(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
+    """Only comments and `<pre>` hide a fence. In CommonMark `<Tabs>` would too, up to the next blank line."""
+    return _opens_with(_VERBATIM_HTML, state, line) and html_block(state, line, end_line, silent)
+
+
+def _wrapper(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
+    if not _opens_with(_WRAPPER, state, line):
+        return False
+    if silent:
+        return True
+    state.line = line + 1
+    body = state.skipEmptyLines(line + 1)
+    if body < end_line and state.sCount[body] - state.blkIndent >= _CODE_INDENT:
+        outer, state.blkIndent = state.blkIndent, state.sCount[body]
+        state.level += 1
+        state.md.block.tokenize(state, body, end_line)
+        state.level -= 1
+        state.blkIndent = outer
+    return True

@@ -1,0 +1,63 @@
+"""Applies suggestions together, and validates the result: each was verified only alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.bbj.compiler import Compiler, Verdict
+from bot.changes.blocks import Block, Format, find_blocks
+from bot.changes.source import Source
+from bot.fixing.suggestions import faulty_lines
+from bot.report import Suggestion
+from bot.settings.repository import CodeConfig
+
+
+@dataclass(frozen=True, slots=True)
+class Patch:
+    content: bytes
+    format: Format
+    suggestions: tuple[Suggestion, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class _Changed:
+    content: bytes
+    blocks: list[tuple[Block, Block]]  # those that differ, before and after
+
+
+def combine_suggestions(patches: Sequence[Patch], config: CodeConfig, compiler: Compiler) -> list[bytes | str]:
+    """For each file its new content, or the reason why the suggestions cannot all be applied."""
+    changed = [_apply(patch, config) for patch in patches]
+    blocks = [block for each in changed if isinstance(each, _Changed) for pair in each.blocks for block in pair]
+    verdicts = iter(compiler.check([block.snippet for block in blocks]))
+    results: list[bytes | str] = []
+    for each in changed:
+        if isinstance(each, str):
+            results.append(each)
+            continue
+        reasons = [_why_worse(old, next(verdicts), new, next(verdicts)) for old, new in each.blocks]
+        results.append(next(filter(None, reasons), each.content))
+    return results
+
+
+def _apply(patch: Patch, config: CodeConfig) -> _Changed | str:
+    original = Source.from_bytes(patch.content)
+    try:
+        source = original.applying(patch.suggestions)
+    except ValueError as clash:
+        return str(clash)
+    before, after = (find_blocks(each, patch.format, config) for each in (original, source))
+    if [(block.opening, block.closing) for block in before] != [(block.opening, block.closing) for block in after]:
+        return "together the suggestions would change which blocks are BBj"
+    return _Changed(
+        source.to_bytes(), [(old, new) for old, new in zip(before, after, strict=True) if old.code != new.code]
+    )
+
+
+def _why_worse(old: Block, before: Verdict, new: Block, after: Verdict) -> str | None:
+    if after.refusal:
+        return f"the result could not be checked: {after.refusal}"
+    added = faulty_lines(new.code, after.errors) - faulty_lines(old.code, before.errors)
+    for error in after.errors:
+        if new.code[error.line - 1] in added:
+            return f"together the suggestions give a new error on line {new.file_line(error.line)}: {error.message}"
+    return None

@@ -1,0 +1,97 @@
+"""Tells a correction from a rewrite. The compiler cannot: it accepts a statement that is gone."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher, get_close_matches
+from itertools import groupby
+
+from bot.bbj.lexer import Token, tokenize
+
+_WORD = re.compile(r"[^\W\d]\w*|\d+")
+_FOREIGN_COMMENT = re.compile(r"//|/\*")
+_COMMENT_IN_OPEN_STRING = re.compile(r";\s*rem\b", re.IGNORECASE)
+_STATEMENT_BREAKS = frozenset({";", "then", "else"})
+_CLOSERS = frozenset({"fi", "endif", "wend", "next", "swend", "fnend", "methodend", "classend", "interfaceend"})
+_SPARE_TOKENS = 12  # by which a correction may grow, beyond doubling
+
+
+def why_unfaithful(old: Sequence[str], new: Sequence[str]) -> str | None:
+    """Why the new lines are not a correction of the faulty old ones."""
+    before, after = _code(old), _code(new)
+    if not after or (_elisions(after) > _elisions(before)):
+        return "it deletes or comments out the faulty statement"
+    kept = {word for token in after for word in _words(token)}
+    commented = _comment_words(new) - _comment_words(old)
+    for statement in _statements(before):
+        names = [word for token in statement if _is_plain(token) for word in _words(token)]
+        values = [word for token in statement if not _is_plain(token) for word in _words(token)]
+        # Plain names include keywords, which a correction may well replace or respell.
+        lost = [name for name in names if not get_close_matches(name, kept, n=1)]
+        if not kept.issuperset(values) or 2 * len(lost) > len(names) + len(values) or commented.intersection(lost):
+            return "it deletes, comments out or alters part of the faulty statement"
+    if len(after) > 2 * len(before) + _SPARE_TOKENS:
+        return "it adds more than a correction needs"
+    return None
+
+
+def only_closes_blocks(lines: Sequence[str]) -> bool:
+    return all(line.strip().lower() in _CLOSERS for line in lines)
+
+
+def renamings(old: Sequence[str], new: Sequence[str]) -> set[tuple[str, str]]:
+    """The names that the new lines spell differently, such as `title` and `title$`."""
+    before, after = ([token.text.lower() for token in _code(lines)] for lines in (old, new))
+    return {
+        pair
+        for tag, start, end, new_start, new_end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+        if tag == "replace" and end - start == new_end - new_start
+        for pair in zip(before[start:end], after[new_start:new_end], strict=True)
+        if all(map(_WORD.match, pair)) and pair[0] not in after
+    }
+
+
+def only_renames(old: str, new: str, renamed: set[tuple[str, str]]) -> bool:
+    before, after = tokenize(old), tokenize(new)
+    if len(before) != len(after):
+        return False
+    changes = {
+        (one.text.lower(), two.text.lower()) for one, two in zip(before, after, strict=True) if one.text != two.text
+    }
+    return bool(changes) and changes <= renamed
+
+
+def _code(lines: Sequence[str]) -> list[Token]:
+    """The tokens, less comments of any language."""
+    code = []
+    for number, tokens in groupby(tokenize("\n".join(lines)), lambda token: token.line):
+        for token in tokens:
+            if token.kind == "comment" or _FOREIGN_COMMENT.match(lines[number - 1], token.column - 1):
+                break
+            if token.kind == "string" and token.text.count('"') % 2:
+                token = token._replace(text=_COMMENT_IN_OPEN_STRING.split(token.text)[0])
+            code.append(token)
+    return code
+
+
+def _comment_words(lines: Sequence[str]) -> set[str]:
+    return {word for token in tokenize("\n".join(lines)) if token.kind == "comment" for word in _words(token)}
+
+
+def _statements(tokens: Sequence[Token]) -> Iterator[list[Token]]:
+    for (_, is_break), statement in groupby(
+        tokens, lambda token: (token.line, token.text.lower() in _STATEMENT_BREAKS)
+    ):
+        if not is_break:
+            yield list(statement)
+
+
+def _elisions(tokens: Sequence[Token]) -> int:
+    return sum(token.text in ("...", "…") for token in tokens)
+
+
+def _is_plain(token: Token) -> bool:
+    return token.kind == "name" and token.text[-1] not in "$%!"
+
+
+def _words(token: Token) -> list[str]:
+    return _WORD.findall(token.text.lower())

@@ -1,0 +1,176 @@
+"""The fix loop: repair by rule, then ask the model, and validate every candidate."""
+
+import asyncio
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+
+from bot.bbj.compiler import Diagnostic, Edit
+from bot.claude.model import Model, NoReply
+from bot.fixing.answers import read_answer
+from bot.fixing.excerpts import Excerpt, excerpts, fix_prompt
+from bot.fixing.rules import repair_by_rule
+from bot.fixing.suggestions import Broken, Declined, Proposal, Verified, joined, overlap, verify
+from bot.tools import Tools
+
+_MAX_EXCERPTS_PER_BLOCK = 5  # a file with errors all over needs a person, not a long bill
+
+
+@dataclass
+class Fixes:
+    """What the loop found for one block."""
+
+    verified: list[Verified] = field(default_factory=list)  # no two overlap
+    attempts: dict[Diagnostic, int] = field(default_factory=dict)  # for errors put to the model, the original included
+    notes: list[str] = field(default_factory=list)  # what went wrong with the model or the compiler
+
+    @property
+    def mended(self) -> set[Diagnostic]:
+        return {diagnostic for fix in self.verified for diagnostic in fix.mended}
+
+
+@dataclass
+class _Conversation:
+    """The exchange about one excerpt."""
+
+    broken: Broken
+    fixes: Fixes
+    excerpt: Excerpt
+    remembered: list[str] = field(default_factory=list)  # the answers that led to a fix in an earlier run
+    answers: list[str] = field(default_factory=list)
+    refusals: list[str] = field(default_factory=list)  # one for each answer
+    ended: bool = False
+
+    @property
+    def unmended(self) -> list[Diagnostic]:
+        mended = self.fixes.mended
+        return [error for error in self.excerpt.errors if error not in mended]
+
+
+async def find_fixes(cases: Sequence[Broken], tools: Tools, attempts: int) -> list[Fixes]:
+    """`attempts` counts the original. Each round gives the compiler the candidates of all blocks at once."""
+    if not cases:
+        return []
+    found = [Fixes() for _ in cases]
+    for fixes, outcomes in zip(found, await tools.offload(repair_by_rule, cases, tools.compiler), strict=True):
+        fixes.verified += (outcome for outcome in outcomes if isinstance(outcome, Verified))
+        fixes.notes += (outcome.fallback for outcome in outcomes if isinstance(outcome, Declined) and outcome.fallback)
+    if tools.model is not None and attempts > 1:
+        conversations = await _conversations(cases, found, tools)
+        if conversations:
+            await _converse(conversations, tools.model, tools, attempts)
+    return found
+
+
+async def _conversations(cases: Sequence[Broken], found: Sequence[Fixes], tools: Tools) -> list[_Conversation]:
+    conversations = []
+    for broken, fixes in zip(cases, found, strict=True):
+        mended = fixes.mended
+        left = [error for error in broken.wanted if error.severity == "error" and error not in mended]
+        if left and broken.may_ask:
+            parts = await tools.offload(excerpts, broken, left)
+            conversations += [_Conversation(broken, fixes, part) for part in parts[:_MAX_EXCERPTS_PER_BLOCK]]
+    return conversations
+
+
+async def _converse(conversations: Sequence[_Conversation], model: Model, tools: Tools, attempts: int) -> None:
+    keys = [tools.cache_key("fix", model.name, asdict(fix_prompt(each.excerpt))) for each in conversations]
+    cached = await tools.cache.get(keys)
+    for key, conversation in zip(keys, conversations, strict=True):
+        conversation.remembered = json.loads(cached.get(key, "[]"))
+    for _ in range(attempts - 1):
+        asked = [each for each in conversations if each.unmended and not each.ended]
+        await asyncio.gather(*(_ask(each, model) for each in asked))
+        if answered := [each for each in asked if not each.ended]:
+            await _validate_answers(answered, tools)
+    # Only what led to a fix is kept, so that running again gives a failure another try.
+    await tools.cache.put(
+        {
+            key: json.dumps(each.answers)
+            for key, each in zip(keys, conversations, strict=True)
+            if not each.unmended and each.answers != each.remembered
+        }
+    )
+
+
+async def _ask(conversation: _Conversation, model: Model) -> None:
+    turn = len(conversation.answers)
+    if turn < len(conversation.remembered):
+        conversation.answers.append(conversation.remembered[turn])
+        return
+    refused = list(zip(conversation.answers, conversation.refusals, strict=True))
+    try:
+        reply = await model.ask(fix_prompt(conversation.excerpt, refused))
+    except NoReply as failure:
+        conversation.ended = True
+        conversation.fixes.notes.append(f"Some errors have no suggestion because the model gave no answer. {failure}")
+    else:
+        conversation.answers.append(reply.text)
+
+
+async def _validate_answers(conversations: Sequence[_Conversation], tools: Tools) -> None:
+    readings = await tools.offload(
+        _read_all, [(each.excerpt, each.unmended, each.answers[-1]) for each in conversations]
+    )
+    trials: list[tuple[_Conversation, Proposal]] = []
+    for conversation, reading in zip(conversations, readings, strict=True):
+        conversation.fixes.attempts |= dict.fromkeys(conversation.unmended, len(conversation.answers) + 1)
+        if isinstance(reading, Declined):
+            conversation.refusals.append(reading.reason)
+        else:
+            conversation.refusals.append("not every error is mended")
+            trials += ((conversation, proposal) for proposal in reading)
+    failed = await _try(trials, tools)
+    # Corrections that fail alone may need each other.
+    again = [(each, [proposal for owner, proposal in failed if owner is each]) for each in conversations]
+    await _try([(each, joined(own)) for each, own in again if len(own) > 1 and not each.ended], tools)
+
+
+def _read_all(answers: Sequence[tuple[Excerpt, list[Diagnostic], str]]) -> list[list[Proposal] | Declined]:
+    return [read_answer(*answer) for answer in answers]
+
+
+async def _try(trials: Sequence[tuple[_Conversation, Proposal]], tools: Tools) -> list[tuple[_Conversation, Proposal]]:
+    """Keep the proposals that pass, and give back the others."""
+    if not trials:
+        return []
+    widened = [(each.broken, _absorbing(proposal, each.fixes.verified)) for each, proposal in trials]
+    failed = []
+    for (conversation, proposal), outcome in zip(
+        trials, await tools.offload(verify, widened, tools.compiler), strict=True
+    ):
+        if isinstance(outcome, Verified):
+            _keep(outcome, conversation.fixes)
+            continue
+        failed.append((conversation, proposal))
+        conversation.refusals[-1] = outcome.reason
+        if outcome.fallback:
+            conversation.ended = True
+            conversation.fixes.notes.append(outcome.fallback)
+    return failed
+
+
+def _absorbing(proposal: Proposal, verified: Sequence[Verified]) -> Proposal:
+    """Suggestions never overlap, so a proposal takes over the work of those in its span."""
+    own = [_lines(edit) for edit in proposal.edits]
+    covered = [
+        Proposal(
+            tuple(edit for edit in fix.proposal.edits if not any(overlap(_lines(edit), lines) for lines in own)),
+            fix.mended,
+            fix.proposal.origin,
+        )
+        for fix in verified
+        if overlap(fix.proposal.span, proposal.span)
+    ]
+    return joined([proposal, *covered])
+
+
+def _keep(new: Verified, fixes: Fixes) -> None:
+    span = new.proposal.span
+    covered = [fix for fix in fixes.verified if overlap(fix.proposal.span, span)]
+    if all(set(fix.mended) <= set(new.mended) for fix in covered):
+        fixes.verified = [*(fix for fix in fixes.verified if not overlap(fix.proposal.span, span)), new]
+
+
+def _lines(edit: Edit) -> range:
+    return range(edit.start_line, edit.end_line + 1)

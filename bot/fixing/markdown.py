@@ -1,0 +1,97 @@
+"""Validates the BBj in a Markdown text, such as an answer from the model, and mends what it can."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.bbj.compiler import Compiler, Diagnostic, Verdict
+from bot.changes.blocks import Block, find_blocks
+from bot.changes.source import Source
+from bot.fixing.loop import Fixes, find_fixes
+from bot.fixing.suggestions import Broken, faulty_lines
+from bot.report import Suggestion, Verifier
+from bot.settings.repository import CodeConfig
+from bot.tools import Tools
+
+
+@dataclass(frozen=True, slots=True)
+class ValidatedBlock:
+    index: int  # among the BBj blocks, from 1
+    line: int  # of its first code line, in the original text
+    code: str
+    fixed: str | None  # its code in the new text, if that differs
+    errors: tuple[Diagnostic, ...]  # lines count in `code`
+    remaining: tuple[Diagnostic, ...]  # lines count in `fixed`, if there is one
+    refusal: str | None  # why it was not checked
+    detected: bool
+    attempts: int  # versions validated, the original included and repairs by rule not
+
+
+@dataclass(frozen=True, slots=True)
+class ValidatedText:
+    text: str
+    verified_by: Verifier | None  # None if it holds no BBj
+    blocks: tuple[ValidatedBlock, ...] = ()
+    notes: tuple[str, ...] = ()  # what went wrong with the model or the compiler
+
+
+@dataclass(frozen=True, slots=True)
+class _Checked:
+    block: Block
+    verdict: Verdict
+
+
+async def validate_markdown(text: str, tools: Tools, *, attempts: int = 3) -> ValidatedText:
+    """Opt-outs do not count here: whoever wrote the text is not who decides whether it is validated."""
+    source = Source.from_text(text)
+    checked = await tools.offload(_check, source, tools.compiler)
+    cases = {
+        at: Broken(each.block, each.verdict, each.verdict.errors)
+        for at, each in enumerate(checked)
+        if each.verdict.errors
+    }
+    fixes = dict(zip(cases, await find_fixes(list(cases.values()), tools, attempts), strict=True))
+    suggestions = {at: [fix.suggestion for fix in found.verified] for at, found in fixes.items() if found.verified}
+    mended = await tools.offload(_mend, checked, suggestions, tools.compiler) if suggestions else {}
+    verdicts = [each.verdict for each in (*checked, *mended.values())]
+    notes = [*(verdict.fallback for verdict in verdicts), *(note for each in fixes.values() for note in each.notes)]
+    compilers = {verdict.compiler for verdict in verdicts}
+    return ValidatedText(
+        source.applying(suggestion for at in mended for suggestion in suggestions[at]).text(),
+        "builtin" if "builtin" in compilers else next(iter(compilers), None),
+        tuple(_describe(at, each, mended.get(at), fixes.get(at, Fixes())) for at, each in enumerate(checked)),
+        tuple(dict.fromkeys(filter(None, notes))),
+    )
+
+
+def _check(source: Source, compiler: Compiler) -> list[_Checked]:
+    blocks = find_blocks(source, "markdown", CodeConfig())
+    return list(map(_Checked, blocks, compiler.check([block.snippet for block in blocks])))
+
+
+def _mend(
+    checked: Sequence[_Checked], suggestions: dict[int, list[Suggestion]], compiler: Compiler
+) -> dict[int, _Checked]:
+    """The blocks that are better for all their suggestions together, as they then read."""
+    blocks = {at: checked[at].block.applying(own) for at, own in suggestions.items()}
+    readable = {at: block for at, block in blocks.items() if block}
+    verdicts = compiler.check([block.snippet for block in readable.values()])
+    return {
+        at: _Checked(block, verdict)
+        for (at, block), verdict in zip(readable.items(), verdicts, strict=True)
+        if not verdict.refusal
+        and faulty_lines(block.code, verdict.errors) <= faulty_lines(checked[at].block.code, checked[at].verdict.errors)
+    }
+
+
+def _describe(at: int, original: _Checked, mended: _Checked | None, fixes: Fixes) -> ValidatedBlock:
+    return ValidatedBlock(
+        index=at + 1,
+        line=original.block.first_line,
+        code=original.block.snippet.text,
+        fixed=mended.block.snippet.text if mended else None,
+        errors=original.verdict.errors,
+        remaining=(mended or original).verdict.errors,
+        refusal=original.verdict.refusal,
+        detected=original.block.detected,
+        attempts=max(fixes.attempts.values(), default=1),
+    )

@@ -1,0 +1,157 @@
+"""Makes a suggestion of a proposed fix, if the file with just that change passes the compiler."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.bbj.builtin import BuiltinCompiler
+from bot.bbj.compiler import Compiler, Diagnostic, Edit, Snippet, Verdict
+from bot.changes.blocks import Block
+from bot.report import Suggestion
+
+_CHARACTERS_PER_CALL = 16_000_000  # bounds memory: each proposal is compiled as a whole copy of its block
+
+
+@dataclass(frozen=True, slots=True)
+class Broken:
+    """A block to mend."""
+
+    block: Block
+    verdict: Verdict  # all that is wrong with it
+    wanted: tuple[Diagnostic, ...]  # the part of that to find fixes for
+    offered: tuple["Proposal", ...] = ()  # fixes that the caller knows already
+    may_ask: bool = True  # whether the model may be asked
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    edits: tuple[Edit, ...]  # they do not overlap
+    targets: tuple[Diagnostic, ...]
+    origin: Literal["rule", "model"]
+
+    @property
+    def span(self) -> range:
+        return range(min(edit.start_line for edit in self.edits), max(edit.end_line for edit in self.edits) + 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Verified:
+    proposal: Proposal
+    suggestion: Suggestion
+    mended: tuple[Diagnostic, ...]  # its targets, and the errors that went with them
+
+
+@dataclass(frozen=True, slots=True)
+class Declined:
+    reason: str
+    fallback: str | None = None  # why bbjcpl gave no verdict on it
+
+
+def overlap(one: range, other: range) -> bool:
+    return one.start < other.stop and other.start < one.stop
+
+
+def joined(proposals: Sequence[Proposal]) -> Proposal:
+    return Proposal(
+        tuple(edit for proposal in proposals for edit in proposal.edits),
+        tuple(dict.fromkeys(target for proposal in proposals for target in proposal.targets)),
+        "model" if any(proposal.origin == "model" for proposal in proposals) else "rule",
+    )
+
+
+def faulty_lines(code: Sequence[str], errors: Iterable[Diagnostic]) -> Counter[str]:
+    """Errors by the text of their line, which an edit further up does not change."""
+    return Counter(code[error.line - 1] for error in errors)
+
+
+def verify(trials: Sequence[tuple[Broken, Proposal]], compiler: Compiler) -> list[Verified | Declined]:
+    """Try each proposal alone. This is the only place where a suggestion for BBj is made."""
+    return [outcome for batch in _batches(trials) for outcome in _verify_batch(batch, compiler)]
+
+
+def _batches(trials: Sequence[tuple[Broken, Proposal]]) -> Iterator[Sequence[tuple[Broken, Proposal]]]:
+    start = size = 0
+    for end, (broken, _) in enumerate(trials, 1):
+        size += sum(map(len, broken.block.code))
+        if size > _CHARACTERS_PER_CALL or end == len(trials):
+            yield trials[start:end]
+            start, size = end, 0
+
+
+@dataclass(frozen=True, slots=True)
+class _Applied:
+    edit: Edit  # in the block's line numbers, but with its lines as the file will have them
+    code: tuple[str, ...]
+
+
+def _verify_batch(trials: Sequence[tuple[Broken, Proposal]], compiler: Compiler) -> list[Verified | Declined]:
+    applied = [_apply(broken.block, proposal) for broken, proposal in trials]
+    # Only the compiler that saw an error can say that it is gone.
+    judges = {"builtin": BuiltinCompiler(), compiler.name: compiler}
+    verdicts: dict[int, Verdict] = {}
+    for name, judge in judges.items():
+        snippets = {
+            at: Snippet("".join(f"{line}\n" for line in result.code), broken.block.kind)
+            for at, ((broken, _), result) in enumerate(zip(trials, applied, strict=True))
+            if isinstance(result, _Applied) and broken.verdict.compiler == name
+        }
+        verdicts |= zip(snippets, judge.check(list(snippets.values())), strict=True)
+    return [
+        result if isinstance(result, Declined) else _judge(*trials[at], result, verdicts[at])
+        for at, result in enumerate(applied)
+    ]
+
+
+def _apply(block: Block, proposal: Proposal) -> _Applied | Declined:
+    edit = _smallest(block.code, proposal)
+    if edit is None:
+        return Declined("it changes nothing")
+    before, after = slice(edit.start_line - 1), slice(edit.end_line, None)
+    written = block.as_written(edit)
+    code = block.read_back((*block.written[before], *written, *block.written[after]))
+    if code != (*block.code[before], *edit.lines, *block.code[after]):
+        return Declined("it would break the fence round the code")
+    return _Applied(Edit(edit.start_line, edit.end_line, written), code)
+
+
+def _smallest(code: tuple[str, ...], proposal: Proposal) -> Edit | None:
+    """All the edits as one, less the lines at either end that stay. One line is kept for an insertion to hang on."""
+    start = done = proposal.span.start - 1
+    new: list[str] = []
+    for edit in sorted(proposal.edits, key=lambda edit: edit.start_line):
+        new += (*code[done : edit.start_line - 1], *edit.lines)
+        done = edit.end_line
+    old = code[start:done]
+    if list(old) == new or done > len(code):
+        return None
+    head = _common_start(old, new, min(len(old) - 1, len(new)))
+    tail = _common_start(old[::-1], new[::-1], min(len(old) - 1, len(new)) - head)
+    return Edit(start + head + 1, done - tail, tuple(new[head : len(new) - tail]))
+
+
+def _common_start(old: Sequence[str], new: Sequence[str], limit: int) -> int:
+    return next((at for at in range(limit) if old[at] != new[at]), limit)
+
+
+def _judge(broken: Broken, proposal: Proposal, applied: _Applied, verdict: Verdict) -> Verified | Declined:
+    block, errors = broken.block, broken.verdict.errors
+    if verdict.refusal or verdict.compiler != broken.verdict.compiler:
+        return Declined(verdict.refusal or "it could not be validated", verdict.fallback)
+    after = faulty_lines(applied.code, verdict.errors)
+    targets = set(proposal.targets)
+    left = after - faulty_lines(block.code, (error for error in errors if error not in targets))
+    if left:
+        faults = [error for error in verdict.errors if applied.code[error.line - 1] in left]
+        return Declined(f"the compiler rejects `{applied.code[faults[0].line - 1].strip()}`: {faults[0].message}")
+    edit = applied.edit
+    suggestion = Suggestion(
+        start_line=block.file_line(edit.start_line),
+        end_line=block.file_line(edit.end_line),
+        lines=edit.lines,
+        replaced=block.written[edit.start_line - 1 : edit.end_line],
+        origin=proposal.origin,
+        verified_by=verdict.compiler,
+    )
+    gone = (error for error in broken.wanted if error.severity == "error" and block.code[error.line - 1] not in after)
+    return Verified(proposal, suggestion, tuple(dict.fromkeys((*proposal.targets, *gone))))
