@@ -1,0 +1,1 @@
+"""The pages that an operator opens in a browser."""
