@@ -25,6 +25,8 @@ _DELTA_CHARACTERS = 200
 
 _Event = dict[str, str]
 
+logger = structlog.get_logger()
+
 
 class _Message(BaseModel):
     role: Literal["user", "assistant"]
@@ -84,7 +86,7 @@ async def _events(question: _Question, resources: Resources) -> AsyncIterator[_E
         return
     except Exception:
         # The status line has been sent, so an event is the only way left to tell the client.
-        structlog.get_logger().exception("chat failed")
+        logger.exception("chat failed")
         yield _event("error", {"message": "The answer could not be made. The service's log has the cause."})
         return
     yield _event("sources", [{"title": source.title, "url": source.url} for source in sources])

@@ -35,7 +35,9 @@ def parse_config(content: bytes) -> RepositoryConfig:
         raise BadConfig("The file nests too deeply.") from error
     except tomllib.TOMLDecodeError as error:
         line = re.search(r"at line (\d+)", str(error))
-        raise BadConfig(f"The file is not valid TOML: {error}.", int(line[1]) if line else 1) from error
+        raise BadConfig(
+            f"The file is not valid TOML: {error}.", int(line[1]) if line else text.rstrip().count("\n") + 1
+        ) from error
     except ValidationError as error:
         problems = error.errors()
         raise BadConfig(" ".join(map(_explain, problems[:5])), _line_of(text, problems[0]["loc"])) from error

@@ -1,0 +1,56 @@
+import json
+import re
+import tomllib
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+from bot.settings.repository import RepositoryConfig
+from bot.settings.repository_file import BadConfig, config_schema, parse_config
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+@pytest.mark.parametrize(
+    ("content", "message", "line"),
+    [
+        (b"drafts = true\n[code]\nenabeld = true", "`code.enabeld` is not a setting", 3),
+        (b'drafts = "yes"', "`drafts`: Input should be a valid boolean", 1),
+        (b"[alignment]\nblocking = true\n[code]\nblocking = 1", "`code.blocking`", 4),
+        (b"code.attempts = 9", "less than or equal to 5", 1),
+        (b'api_url = "http://127.0.0.1"', "`api_url` is not a setting", 1),
+        (b"drafts = true\nmodel =", "not valid TOML", 2),
+        (b"model = 2026-01-01", "`model`", 1),
+        ("drafts = true".encode("utf-16"), "not UTF-8", 1),
+        (b"#" * 100_001, "larger than", 1),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_names_the_key_and_the_cause(content, message, line):
+    with pytest.raises(BadConfig, match=re.escape(message)) as error:
+        parse_config(content)
+    assert error.value.line == line
+
+
+def test_a_bom_and_crlf_change_nothing():
+    assert parse_config(b"\xef\xbb\xbfdrafts = false\r\n") == RepositoryConfig(drafts=False)
+
+
+@pytest.mark.parametrize(("path", "is_covered"), [("src/a.bbj", True), ("src/old/a.bbj", False), ("a.bbj", False)])
+def test_exclude_wins_over_include(path, is_covered):
+    assert parse_config(b'include = ["src/"]\nexclude = ["old/"]').covers(path) == is_covered
+
+
+def test_the_published_schema_is_the_models():
+    assert json.loads((DOCS / "bbj-bot.schema.json").read_text()) == config_schema()
+
+
+def test_the_manual_shows_every_setting_at_its_default():
+    example = re.search(r"```toml\n(.*?)```", (DOCS / "configuration.md").read_text(), re.DOTALL)[1]
+    document, schema = tomllib.loads(example), config_schema()
+    jsonschema.validate(document, schema)
+    assert parse_config(example.encode()) == RepositoryConfig()
+    assert document.keys() == schema["properties"].keys()
+    for section in ("code", "alignment", "acceptance"):
+        assert document[section].keys() == schema["$defs"][f"{section.capitalize()}Config"]["properties"].keys()
