@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, SecretStr, field_validator
+from pydantic import Field, SecretStr, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 
@@ -49,11 +49,12 @@ class Environment(BaseSettings):
     bbj_bot_drain_seconds: float = Field(default=20, ge=0)
     bbj_bot_retention_days: float = Field(default=30, ge=1)
 
-    @field_validator("*", mode="before")
+    @model_validator(mode="before")
     @classmethod
-    def _trim(cls, value: object) -> object:
+    def _trim(cls, given: dict[str, object]) -> dict[str, object]:
         # A secret that was mounted from a file, or a line of a CRLF .env file, ends in a line break.
-        return (value.strip() or None) if isinstance(value, str) and value else value
+        trimmed = {name: value.strip() if isinstance(value, str) else value for name, value in given.items()}
+        return {name: value for name, value in trimmed.items() if value != ""}
 
     @field_validator("bbj_bot_log_level", mode="before")
     @classmethod
