@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from urllib.parse import unquote
 
 from bot.changes.tree import Listing, Tree, Unreadable
@@ -192,7 +193,7 @@ def _sections(document: Parent) -> dict[str, Parent]:
     lines = document.text.split("\n")
     sections: dict[str, Parent] = {}
     ends = dict.fromkeys(range(1, 7), len(lines))  # by level: where the next heading of that level or above begins
-    for opening, inline in reversed(list(zip(tokens, tokens[1:], strict=False))):
+    for opening, inline in reversed(list(pairwise(tokens))):
         if opening.type == "heading_open" and opening.map:
             level, start = int(opening.tag[1]), opening.map[0]
             label = re.split(r"[\s:]", inline.content, maxsplit=1)[0].upper()

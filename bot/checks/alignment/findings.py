@@ -12,22 +12,22 @@ _MAX_QUOTED_CHARACTERS = 5_000
 
 
 def finding_on(
-    file: SubtaskFile, subtask: Subtask, rule: str, severity: Severity, message: str, *, field: str = "id"
+    file: SubtaskFile, subtask: Subtask, rule: str, severity: Severity, message: str, *, field: str = ""
 ) -> Finding:
-    """On the value of a field, or at the start of a subtask that lacks it."""
+    """On the value of a field, or without one on the whole subtask."""
     document = file.document
-    offset = document.members(subtask.node).get(field, subtask.node).start
-    line = document.line(offset)
+    node = document.members(subtask.node)[field] if field else subtask.node
+    line = document.line(node.start)
     return Finding(
         check="alignment",
         rule=rule,
         severity=severity,
         path=file.path,
         line=line,
-        end_line=line,
-        column=document.column(offset),
+        end_line=document.line(node.end - 1),
+        column=document.column(node.start),
         message=message,
-        source_line=quoted_line(document, line),
+        source_line=quoted_line(document, line) if field else "",
         subject=subtask.id or subtask.title or None,
     )
 

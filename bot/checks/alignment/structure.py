@@ -16,6 +16,7 @@ from bot.report import Finding, Severity
 _MAX_CYCLES = 20
 
 _Key = tuple[str, str]  # path and id
+_Links = Collection[tuple[str, tuple[str, ...]]]  # ids, each with its blockers
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,16 +26,20 @@ class Fault:
 
 
 def structural_faults(
-    milestone: Sequence[SubtaskFile], *, whole: bool = True, old_contents: Collection[str] = ()
+    milestone: Sequence[SubtaskFile], *, whole: bool = True, old: Sequence[Subtask] = ()
 ) -> list[Fault]:
-    """Unless the milestone is `whole`, an id that none of these files has may be in one that could not be read."""
+    """Unless the milestone is `whole`, an id that none of these files has may be in one that could not be read.
+
+    Where several subtasks share a fault, it is laid on one that differs from the `old` ones.
+    """
+    old_contents = set(map(content_of, old))
     blockers = _Blockers(milestone)
     return [
         *(fault for file in milestone for fault in _missing_essentials(file)),
         *(fault for file in milestone for fault in _duplicates(file, old_contents)),
         *_lost_in_merge(milestone),
         *(blockers.dangling() if whole else ()),
-        *blockers.cycles(),
+        *blockers.cycles({(subtask.id, subtask.blocked_by) for subtask in old}),
     ]
 
 
@@ -64,7 +69,9 @@ def _duplicates(file: SubtaskFile, old_contents: Collection[str]) -> Iterator[Fa
             owner, *others = sorted(copies, key=lambda copy: content_of(copy) not in old_contents)
             message = f"`{name}` is already the id of the subtask on line {file.line_of(owner, 'id')}."
             for other in others:
-                yield Fault(finding_on(file, other, "duplicate-id", "error", message), (("duplicate", name),))
+                yield Fault(
+                    finding_on(file, other, "duplicate-id", "error", message, field="id"), (("duplicate", name),)
+                )
 
 
 def _lost_in_merge(milestone: Sequence[SubtaskFile]) -> Iterator[Fault]:
@@ -80,7 +87,8 @@ def _lost_in_merge(milestone: Sequence[SubtaskFile]) -> Iterator[Fault]:
                     f"`{subtask.id}` is the id of another subtask in `{posixpath.basename(owner.path)}`, "
                     "so this one will be left out when the fragment is merged."
                 )
-                yield Fault(finding_on(file, subtask, "duplicate-id", "warning", message), (("lost", subtask.id),))
+                finding = finding_on(file, subtask, "duplicate-id", "warning", message, field="id")
+                yield Fault(finding, (("lost", subtask.id),))
 
 
 class _Blockers:
@@ -101,23 +109,23 @@ class _Blockers:
                 finding = finding_on(file, subtask, "dangling-blocker", "warning", message, field="blockedBy")
                 yield Fault(finding, tuple(("dangling", subtask.id, name) for name in unknown))
 
-    def cycles(self) -> Iterator[Fault]:
+    def cycles(self, old_links: _Links) -> Iterator[Fault]:
         # Sorted, so that reordering a file cannot make another cycle the one that is found.
         graph = {key: self._blockers_of(key) for key in sorted(self._entries)}
         for _ in range(_MAX_CYCLES):
             cycle = _a_cycle(graph)
             if not cycle:
                 return
-            yield self._cycle_fault(cycle)
+            yield self._cycle_fault(cycle, old_links)
             graph.update({key: [] for key in cycle})
 
     def _blockers_of(self, key: _Key) -> list[_Key]:
         names = sorted(name for name in self._entries[key][1].blocked_by if name in self._anywhere)
         return [(key[0], name) if (key[0], name) in self._entries else self._anywhere[name] for name in names]
 
-    def _cycle_fault(self, cycle: Sequence[_Key]) -> Fault:
-        # List order is build order, so the earliest of them is the one that waits for a later subtask.
-        first = min(cycle, key=lambda key: (key[0], self._entries[key][1].index))
+    def _cycle_fault(self, cycle: Sequence[_Key], old_links: _Links) -> Fault:
+        members = {key: self._entries[key][1] for key in cycle}
+        first = min(cycle, key=lambda key: ((key[1], members[key].blocked_by) in old_links, members[key].index))
         start = cycle.index(first)
         others = [name for _, name in (*cycle[start + 1 :], *cycle[:start])]
         through = f", through {listed(others)}" if others else ""

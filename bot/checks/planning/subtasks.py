@@ -17,6 +17,13 @@ _DONE_WORDS = {"true", "completed", "complete", "done"}
 class NotAQueue(Exception):
     """The file is JSON, but neither a list nor an object with a `subtasks` list."""
 
+    def __init__(self, is_near_miss: bool) -> None:
+        super().__init__(is_near_miss)
+        self.is_near_miss = is_near_miss  # it has fields that only subtasks have, so it was meant to be a queue
+
+    def __str__(self) -> str:
+        return "The file is neither a list of subtasks nor an object with a `subtasks` list."
+
 
 @dataclass(frozen=True, slots=True)
 class Subtask:
@@ -107,7 +114,7 @@ def read_subtasks(path: str, content: bytes) -> SubtaskFile:
     members = document.members(document.root)
     array = members.get("subtasks", document.root)
     if not isinstance(array.value, list):
-        raise NotAQueue("The file is neither a list of subtasks nor an object with a `subtasks` list.")
+        raise NotAQueue(is_near_miss='"taskRef"' in document.text or '"acceptanceCriteria"' in document.text)
     if len(array.value) > _MAX_SUBTASKS:
         raise PastLimit(f"The file lists more than {_MAX_SUBTASKS:,} subtasks.")
     subtasks = tuple(

@@ -1,0 +1,93 @@
+"""The alignment check: of what a change did to subtasks, or of all that is pending in some files."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from bot.changes.change import Change
+from bot.changes.tree import Tree
+from bot.checks.alignment.chain import Chains
+from bot.checks.alignment.decisions import standing_decision
+from bot.checks.alignment.descriptions import check_descriptions
+from bot.checks.alignment.file_faults import structure_report, unread_changed_file, unread_file
+from bot.checks.alignment.judge import Question, judge
+from bot.checks.alignment.queues import Queues, distinct_subtasks, read_queues
+from bot.checks.alignment.results import subtask_report
+from bot.checks.alignment.rewrites import FreshIds
+from bot.checks.alignment.selection import Candidate, select
+from bot.checks.alignment.verdicts import Verdict
+from bot.checks.planning.subtasks import Subtask, is_subtask_file, milestone_of
+from bot.report import Decision, Report, Severity, combine
+from bot.settings.repository import RepositoryConfig
+from bot.tools import Tools
+
+_NO_MODEL = "No model is available: `ANTHROPIC_API_KEY` is not set, or the model is switched off."
+_MODEL_FORBIDDEN = "The repository's settings allow nothing to be sent to the model."
+_CUT_LISTING = "Not all of the repository's files could be listed, so a queue, task or story may have been missed."
+
+
+@dataclass(frozen=True, slots=True)
+class Pending:
+    report: Report
+    subtasks: tuple[Subtask, ...]  # one for each of the report's, in the same order
+
+
+async def check_alignment(
+    change: Change, config: RepositoryConfig, tools: Tools, decisions: Sequence[Decision] = ()
+) -> Report:
+    selection = await select(change, config)
+    head, base = selection.head, selection.base
+    changed = {file.path: file.old_path for file in change.files if not file.removed and config.covers(file.path)}
+    unread = [
+        unread_changed_file(path, failure, base, changed[path])
+        for path, failure in head.failures.items()
+        if path in changed
+    ]
+    structure = structure_report(head, base, selection.renamed, shown=config.covers, counted=changed.__contains__)
+    verdicts = await _check_candidates(selection.candidates, head, config, tools, decisions)
+    notes = (_CUT_LISTING,) if selection.candidates and not selection.lists_every_file else ()
+    return combine([*unread, structure, verdicts, Report(notes=notes)])
+
+
+async def check_pending(tree: Tree, paths: Collection[str], config: RepositoryConfig, tools: Tools) -> Pending:
+    """Whatever their names, the `paths` are taken for subtask files."""
+    listing = await tree.listing()
+    milestones = set(map(milestone_of, paths))
+    beside = [path for path in listing.paths if is_subtask_file(path) and milestone_of(path) in milestones]
+    queues = await read_queues(tree, {*paths, *beside})
+    chains = Chains(tree, listing)
+    candidates = [
+        Candidate(file, subtask, await chains.resolve(subtask, file.story_ref))
+        for milestone in queues.by_milestone().values()
+        for file, subtask in distinct_subtasks(file for file in milestone if file.path in paths)
+        if not subtask.done
+    ]
+    unread = [unread_file(path, failure) for path, failure in queues.failures.items() if path in paths]
+    structure = structure_report(queues, Queues({}, {}), {}, shown=paths.__contains__, counted=paths.__contains__)
+    verdicts = await _check_candidates(candidates, queues, config, tools, ())
+    return Pending(combine([*unread, structure, verdicts]), tuple(candidate.subtask for candidate in candidates))
+
+
+async def _check_candidates(
+    candidates: Sequence[Candidate],
+    queues: Queues,
+    config: RepositoryConfig,
+    tools: Tools,
+    decisions: Sequence[Decision],
+) -> Report:
+    tools = tools if config.model else replace(tools, model=None)
+    questions = [Question(candidate.subtask, candidate.chain) for candidate in candidates]
+    verdicts = await judge(questions, tools, without_model=_NO_MODEL if config.model else _MODEL_FORBIDDEN)
+    severity: Severity = "error" if config.alignment.blocking else "warning"
+    ids = {
+        milestone: FreshIds(subtask.id for file in files for subtask in file.subtasks)
+        for milestone, files in queues.by_milestone().items()
+    }
+
+    def report_on(candidate: Candidate, verdict: Verdict) -> Report:
+        decision = standing_decision(candidate.subtask, decisions)
+        return subtask_report(candidate, verdict, decision, severity, ids[milestone_of(candidate.file.path)])
+
+    # Each suggestion is tried on a copy of its file, which is too much work for the event loop.
+    reports = await asyncio.to_thread(list, map(report_on, candidates, verdicts))
+    return combine([*reports, await check_descriptions(candidates, config, tools)])

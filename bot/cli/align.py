@@ -1,0 +1,131 @@
+"""`bbj-bot align`."""
+
+import asyncio
+import os
+import signal
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+import typer
+
+from bot.checks.alignment.check import Pending, check_pending
+from bot.checks.alignment.decisions import decision_on
+from bot.checks.alignment.results import VERDICT_RULES
+from bot.checks.planning.subtasks import Subtask
+from bot.claude.budget import BudgetedModel, MemoryLedger
+from bot.cli.align_headless import FeedbackWriter
+from bot.cli.align_projects import Project, find_projects
+from bot.cli.align_supervised import Supervisor
+from bot.cli.formats import for_the_log
+from bot.cli.output import emit, tell, wants_colour
+from bot.cli.wiring import make_tools
+from bot.render.alignment_summary import Outcome, batch_summary
+from bot.render.json_report import to_json
+from bot.render.terminal import findings_text
+from bot.report import Conclusion, Report, SubtaskResult, combine
+from bot.review.conclusion import conclude, worst
+
+_Mode = Literal["supervised", "headless"]
+_Format = Literal["text", "json"]
+
+
+@dataclass(frozen=True)
+class _Checked:
+    project: Project
+    pending: Pending
+    tokens: int
+
+
+def align(
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Subtask files, or folders that hold some.")],
+    mode: Annotated[
+        _Mode, typer.Option(help="On a misaligned subtask: ask whether to skip it, or skip it and write feedback.")
+    ] = "supervised",
+    output_format: Annotated[_Format, typer.Option("--format", help="The form of the report.")] = "text",
+) -> None:
+    """Check pending subtasks against their task and story, before they are built."""
+    try:
+        conclusion = _settle(asyncio.run(_check(paths)), mode, output_format)
+    except KeyboardInterrupt:
+        # A shell stops the script that called us only if we die of the signal, not if we exit with a status.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGINT)
+        raise
+    raise typer.Exit(1 if conclusion == "failure" else 0)
+
+
+async def _check(paths: Sequence[str]) -> list[_Checked]:
+    checked = []
+    for project in await find_projects(paths):
+        async with make_tools(project.root, model=project.config.model) as tools:
+            meter = BudgetedModel(tools.model, MemoryLedger(), []) if tools.model else None
+            pending = await check_pending(project, project.as_given, project.config, replace(tools, model=meter))
+        checked.append(_Checked(project, pending, meter.spent.total if meter else 0))
+    return checked
+
+
+def _settle(checked: Sequence[_Checked], mode: _Mode, wanted: _Format) -> Conclusion:
+    handler = Supervisor(stdout_is_data=wanted == "json") if mode == "supervised" else FeedbackWriter(datetime.now(UTC))
+    outcomes: list[Outcome] = []
+    reports, conclusions = [], []
+    for each in checked:
+        pairs = zip(each.pending.subtasks, each.pending.report.subtasks, strict=True)
+        settled = [_outcome(each.project, subtask, result, handler) for subtask, result in pairs]
+        report = _after(each.pending.report, settled)
+        any_skipped = any(result.status == "misaligned" for result in report.subtasks)
+        conclusions.append("failure" if any_skipped else conclude(report, each.project.config))
+        reports.append(_as_given(report, each.project))
+        outcomes += settled
+    conclusion = worst(conclusions)
+    summary = batch_summary(outcomes, sum(each.tokens for each in checked))
+    if wanted == "json":
+        emit(to_json(combine(reports), conclusion))
+        for line in for_the_log(summary).splitlines():
+            tell(line)
+    else:
+        emit(for_the_log(_text(combine(reports), summary, mode)))
+    return conclusion
+
+
+def _outcome(
+    project: Project, subtask: Subtask, result: SubtaskResult, handler: Supervisor | FeedbackWriter
+) -> Outcome:
+    if result.status != "misaligned":
+        return Outcome(result)
+    if isinstance(handler, FeedbackWriter):
+        return Outcome(result, os.path.relpath(handler.write(project.root, subtask, result)))
+    if handler.decide(result) == "skip":
+        return Outcome(result)
+    return Outcome(replace(result, status="aligned", decision=decision_on(subtask, "continue", user="")))
+
+
+def _after(report: Report, outcomes: Sequence[Outcome]) -> Report:
+    """Without the findings that a person has overridden."""
+    results = tuple(outcome.subtask for outcome in outcomes)
+    skipped = {(result.path, result.id) for result in results if result.status == "misaligned"}
+    findings = (
+        each for each in report.findings if each.rule not in VERDICT_RULES or (each.path, each.subject) in skipped
+    )
+    return replace(report, findings=tuple(findings), subtasks=results)
+
+
+def _as_given(report: Report, project: Project) -> Report:
+    given = project.as_given
+    return replace(
+        report,
+        findings=tuple(replace(each, path=given[each.path]) for each in report.findings),
+        unchecked=tuple(replace(each, path=given[each.path]) for each in report.unchecked),
+        opt_outs=tuple(replace(each, path=given[each.path]) for each in report.opt_outs),
+        subtasks=tuple(replace(each, path=given[each.path]) for each in report.subtasks),
+    )
+
+
+def _text(report: Report, summary: str, mode: _Mode) -> str:
+    if mode == "supervised":
+        # The boxes have told the verdicts. What they leave out is a proposed text.
+        untold = (each for each in report.findings if each.rule not in VERDICT_RULES or each.suggestion)
+        report = replace(report, findings=tuple(untold))
+    was_asked = mode == "supervised" and any(each.decision or each.status == "misaligned" for each in report.subtasks)
+    return "\n" * was_asked + "\n".join(filter(None, [findings_text(report, colour=wants_colour()), summary]))
