@@ -25,7 +25,7 @@ _Action = Literal["report", "fix", "diff"]
 def check(
     paths: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[PATH]...", help="Files, folders, or - for standard input. By default this folder."),
+        typer.Argument(metavar="PATH", help="Files, folders, or - for standard input. By default this folder."),
     ] = None,
     base: Annotated[
         str | None, typer.Option(metavar="REF", help="Run all checks on what has changed since the merge base.")

@@ -24,9 +24,7 @@ from bot.settings.environment import Environment
 
 
 def review(
-    url: Annotated[
-        str | None, typer.Argument(metavar="[URL]", help="Not needed in GitHub Actions or GitLab CI.")
-    ] = None,
+    url: Annotated[str | None, typer.Argument(metavar="URL", help="Not needed in GitHub Actions or GitLab CI.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print what would be posted, and write nothing.")] = False,
 ) -> None:
     """Review one pull or merge request, with a token and no server."""

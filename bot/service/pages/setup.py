@@ -100,7 +100,9 @@ class SetUp:
         if problems := form.problems(api_url):
             return self._form_page(form, problems)
         self._form = form
-        manifest = app_manifest(form.name, form.public_url, _origin(request) + _RETURN_ROUTE, may_commit=form.may_commit)
+        manifest = app_manifest(
+            form.name, form.public_url, _origin(request) + _RETURN_ROUTE, may_commit=form.may_commit
+        )
         action = registration_url(api_url, form.organization, self._state)
         return page("confirm.html", form=form, manifest=manifest, manifest_json=json.dumps(manifest), action=action)
 

@@ -1,0 +1,126 @@
+"""What `doctor` tries. It changes nothing, on the forges or in the database."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import aclosing
+from dataclasses import replace
+
+from bot.bbj.bbjcpl import find_bbjcpl
+from bot.bbj.compiler import Snippet
+from bot.claude.client import connect
+from bot.claude.model import Message, NoReply, Prompt
+from bot.cli.doctor_database import diagnose_database
+from bot.forges.events import ForgeName
+from bot.forges.forge import Diagnosis, ForgeError, Host
+from bot.forges.github import host as github
+from bot.forges.gitlab import host as gitlab
+from bot.service.hosts import missing_credentials
+from bot.service.logs import Redactor
+from bot.settings.credentials import BadSettings, credentials_path, load_environment
+from bot.settings.environment import Environment
+
+# An adapter retries for longer than a person at a terminal will wait.
+_PATIENCE_SECONDS = 30
+_SHORTEST_API_TOKEN = 16
+_PROBE = Prompt("Answer with one word.", (Message("user", "Are you there?"),), max_tokens=1024)
+
+_Examination = Callable[[Environment], Awaitable[Sequence[Diagnosis]]]
+
+
+async def diagnose() -> list[Diagnosis]:
+    try:
+        environment = load_environment()
+    except BadSettings as error:
+        return [Diagnosis("Settings", "failed", str(error))]
+    examinations: dict[str, _Examination] = {
+        "GitHub": _github,
+        "GitLab": _gitlab,
+        "Database": diagnose_database,
+        "Compiler": _compiler,
+        "Model": _model,
+    }
+    results = await asyncio.gather(*(_in_time(name, each, environment) for name, each in examinations.items()))
+    found = [*_credentials(environment), *(each for result in results for each in result), _api_token(environment)]
+    # People paste this output when they ask for help.
+    hide = Redactor(environment).hide
+    return [replace(each, detail=hide(each.detail)) for each in found]
+
+
+async def _in_time(subject: str, examine: _Examination, environment: Environment) -> Sequence[Diagnosis]:
+    try:
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            return await examine(environment)
+    except TimeoutError:
+        return [Diagnosis(subject, "failed", f"No answer in {_PATIENCE_SECONDS} s. Check its address and the network.")]
+    except ForgeError as error:
+        return [Diagnosis(subject, "failed", str(error))]
+
+
+def _credentials(environment: Environment) -> list[Diagnosis]:
+    found = []
+    missing, everything = missing_credentials(environment), missing_credentials(Environment.model_construct())
+    begun: list[ForgeName] = [forge for forge in missing if missing[forge] != everything[forge]]
+    if not (begun or environment.github_token):
+        advice = "No forge is set up. Start `bbj-bot serve`, and open the link that it prints."
+        found.append(Diagnosis("Credentials", "failed", advice))
+    for forge in begun:
+        # A GitLab token alone is enough for `review`, and GitLab's own diagnosis speaks of its secret.
+        if missing[forge] and missing[forge] != ["GITLAB_WEBHOOK_SECRET"]:
+            advice = f"Set {' and '.join(missing[forge])}. Until then the service refuses {forge}'s webhooks."
+            found.append(Diagnosis("Credentials", "failed", advice))
+    file = credentials_path(environment)
+    if file.exists() and file.stat().st_mode & 0o077:
+        found.append(Diagnosis("Credentials", "warning", f"Other users can read {file}. Give it mode 600."))
+    return found
+
+
+async def _github(environment: Environment) -> Sequence[Diagnosis]:
+    host = github.app_host(environment)
+    if host is None and environment.github_token:
+        host = github.token_host(environment.github_api_url, environment.github_token.get_secret_value())
+    return await _ask(host)
+
+
+async def _gitlab(environment: Environment) -> Sequence[Diagnosis]:
+    return await _ask(gitlab.configured_host(environment))
+
+
+async def _ask(host: Host | None) -> Sequence[Diagnosis]:
+    if host is None:
+        return []
+    async with aclosing(host):
+        return await host.diagnose()
+
+
+async def _compiler(environment: Environment) -> Sequence[Diagnosis]:
+    compiler = find_bbjcpl(environment.bbj_home)
+    if compiler is None and environment.bbj_home:
+        advice = f"There is no executable bin/bbjcpl in {environment.bbj_home}. Mend BBJ_HOME, or unset it."
+        return [Diagnosis("Compiler", "failed", advice)]
+    if compiler is None:
+        return [Diagnosis("Compiler", "ok", "The built-in checker decides. To use bbjcpl, set BBJ_HOME.")]
+    [verdict] = await asyncio.to_thread(compiler.check, [Snippet('print "doctor"\n')])
+    if verdict.fallback:
+        return [Diagnosis("Compiler", "failed", f"{verdict.fallback} Run it by hand as this user, to see why.")]
+    return [Diagnosis("Compiler", "ok", "bbjcpl accepts a good program and rejects a bad one.")]
+
+
+async def _model(environment: Environment) -> Sequence[Diagnosis]:
+    claude = connect(environment)
+    if claude is None:
+        return [Diagnosis("Model", "warning", "ANTHROPIC_API_KEY is not set: no alignment, and only the rules' fixes.")]
+    async with aclosing(claude):
+        try:
+            await claude.ask(_PROBE)
+        except NoReply as error:
+            return [Diagnosis("Model", "failed", f"{error} Check ANTHROPIC_API_KEY and BBJ_BOT_MODEL.")]
+    return [Diagnosis("Model", "ok", f"{claude.name} answers.")]
+
+
+def _api_token(environment: Environment) -> Diagnosis:
+    token = environment.bbj_bot_api_token
+    if token is None:
+        return Diagnosis("API token", "warning", "BBJ_BOT_API_TOKEN is not set: /runs, /metrics and chat are closed.")
+    if len(token) < _SHORTEST_API_TOKEN:
+        return Diagnosis("API token", "warning", "It is short enough to guess. Make one with `openssl rand -hex 32`.")
+    return Diagnosis("API token", "ok", "It opens /runs, /metrics and chat.")

@@ -1,0 +1,242 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.cli.checkout import Checkout
+from tests.cli.command import BROKEN, CLEAN, HOPELESS, MENDED, run
+from tests.fakes.bbjcpl import FakeBbjcpl
+from tests.fakes.claude import FakeClaude
+
+JSON = ("--format", "json")
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    checkout = Checkout(tmp_path / "clone")
+    monkeypatch.chdir(checkout.root)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("BBJ_HOME", str(tmp_path / "no-bbj"))
+    return checkout
+
+
+def test_a_clean_file_passes(checkout):
+    checkout.write({"a.bbj": CLEAN})
+    ended = run("check", "a.bbj")
+    assert (ended.status, ended.out, ended.err) == (0, "Checked 1 file with the built-in checker: no errors.\n", "")
+
+
+def test_an_error_is_shown_on_its_line_and_fails(checkout):
+    checkout.write({"a.bbj": CLEAN + BROKEN})
+    ended = run("check", "a.bbj")
+    assert ended.status == 1
+    assert ended.out.startswith("a.bbj:2:")
+    assert f"  2 | {BROKEN}" in ended.out
+    assert f"    + {MENDED}" in ended.out
+
+
+def test_a_folder_holds_what_git_does_not_ignore(checkout):
+    fence = f"Text\n\n```bbj\n{BROKEN}```\n"
+    checkout.write({"a.BBJ": BROKEN, "docs/b.md": fence, "c.txt": BROKEN, "out/d.bbj": BROKEN, ".gitignore": "out/"})
+    assert run("check", *JSON).places == [("a.BBJ", 1), ("docs/b.md", 4)]
+    assert run("check", "out", *JSON).places == [("out/d.bbj", 1)]
+
+
+@pytest.mark.parametrize(
+    ("argument", "shown"),
+    [("a.bbj", "a.bbj"), ("./a.bbj", "./a.bbj"), (".", "a.bbj"), ("../src/", "../src/a.bbj"), ("..", "../src/a.bbj")],
+)
+def test_paths_are_reported_as_given(checkout, monkeypatch, argument, shown):
+    checkout.write({"src/a.bbj": BROKEN})
+    monkeypatch.chdir("src")
+    assert run("check", argument, *JSON).places == [(shown, 1)]
+    assert run("check", argument, "--format", "codequality").json[0]["location"]["path"] == "src/a.bbj"
+
+
+def test_a_file_named_twice_is_checked_once(checkout):
+    checkout.write({"a.bbj": BROKEN})
+    absolute = str(checkout.root / "a.bbj")
+    assert run("check", absolute, ".", "a.bbj", *JSON).places == [(absolute, 1)]
+
+
+@pytest.mark.parametrize("name", ["-x.bbj", "a b.bbj", "größe[1]*.bbj", os.fsdecode(b"\xe9.bbj"), "a\n\x1b[2J.bbj"])
+def test_odd_names(checkout, name):
+    checkout.write({name: BROKEN})
+    assert run("check", *JSON).places == [(name, 1)]
+    assert "\x1b" not in run("check", "--", name).out
+    assert run("check", "--fix", "--", name).status == 0
+    assert checkout.read(name) == MENDED.encode()
+
+
+def test_each_project_has_its_own_settings(checkout, tmp_path):
+    checkout.write({"a.bbj": BROKEN, ".bbj-bot.toml": 'exclude = ["a.bbj"]'})
+    (tmp_path / "loose").mkdir()
+    (tmp_path / "loose/a.bbj").write_text(BROKEN)
+    assert run("check", "..", *JSON).places == [("../loose/a.bbj", 1)]
+
+
+def test_settings_hold_in_a_sub_folder(checkout, monkeypatch):
+    settings = 'exclude = ["/src/old/"]\nfail_level = "never"\n[code]\nextensions = [".bbj", ".pgm"]'
+    checkout.write({".bbj-bot.toml": settings, "src/old/a.bbj": BROKEN, "src/b.pgm": BROKEN})
+    monkeypatch.chdir("src")
+    ended = run("check", *JSON)
+    assert (ended.status, ended.places) == (0, [("b.pgm", 1)])
+    assert "leaves out `old/a.bbj`" in run("check", "old/a.bbj").out
+
+
+def test_a_named_file_of_another_kind_is_no_pass(checkout):
+    checkout.write({"MENU": BROKEN})
+    document = run("check", "MENU", *JSON).json
+    assert (document["conclusion"], document["findings"]) == ("neutral", [])
+    assert "code.extensions" in document["unchecked"][0]["reason"]
+
+
+def test_a_link_to_a_file_is_neither_read_nor_written(checkout, tmp_path):
+    (tmp_path / "outside.bbj").write_text(BROKEN)
+    Path("link.bbj").symlink_to(tmp_path / "outside.bbj")
+    Path("loop").symlink_to(".")
+    for argument in ("link.bbj", "."):
+        unchecked = run("check", argument, "--fix", *JSON).json["unchecked"]
+        assert unchecked == [{"path": "link.bbj", "reason": "it is a symbolic link"}]
+    assert (tmp_path / "outside.bbj").read_text() == BROKEN
+
+
+def test_a_project_can_be_reached_through_a_linked_folder(checkout, tmp_path):
+    checkout.write({"a.bbj": BROKEN})
+    (tmp_path / "alias").symlink_to(checkout.root)
+    assert run("check", "../alias", *JSON).places == run("check", "../alias/a.bbj", *JSON).places
+    assert run("check", "../alias", *JSON).places == [("../alias/a.bbj", 1)]
+
+
+def test_standard_input_is_a_program_whatever_the_settings_include(checkout):
+    checkout.write({".bbj-bot.toml": 'include = ["src/"]'})
+    assert run("check", "-", *JSON, stdin=BROKEN.encode()).places == [("-", 1)]
+
+
+@pytest.mark.parametrize(("given", "returned", "status"), [(BROKEN, MENDED, 0), (HOPELESS, HOPELESS, 1), ("", "", 0)])
+def test_fixing_standard_input_is_a_filter(checkout, given, returned, status):
+    ended = run("check", "-", "--fix", stdin=given.encode())
+    assert (ended.status, ended.out) == (status, returned)
+
+
+def test_fix_keeps_every_other_byte_and_reports_what_remains(checkout):
+    before = b'\xef\xbb\xbfrem caf\xe9\r\n\tif a$=="\xe9" then stop\r\n' + HOPELESS.strip().encode()
+    checkout.write({"a.bbj": before})
+    Path("a.bbj").chmod(0o751)
+    ended = run("check", "--fix", *JSON)
+    assert checkout.read("a.bbj") == before.replace(b"==", b"=")
+    assert Path("a.bbj").stat().st_mode & 0o777 == 0o751
+    assert (ended.status, ended.places, ended.err) == (1, [("a.bbj", 3)], "a.bbj: fixed 1 finding\n")
+
+
+def test_a_file_that_cannot_be_written_does_not_stop_the_others(checkout, monkeypatch):
+    checkout.write({"a.bbj": BROKEN, "b.bbj": BROKEN})
+    really_open = Path.open
+
+    def open_unless_locked(path, mode="r", *more, **options):
+        if path.name == "a.bbj" and mode != "rb":
+            raise PermissionError(13, "Permission denied")
+        return really_open(path, mode, *more, **options)
+
+    monkeypatch.setattr(Path, "open", open_unless_locked)
+    ended = run("check", "--fix", *JSON)
+    assert (ended.status, ended.places) == (1, [("a.bbj", 1)])
+    assert "a.bbj: not fixed: it cannot be written (Permission denied)" in ended.err
+
+
+@pytest.mark.parametrize("flags", [["--diff"], ["--diff", "--fix"]])
+def test_diff_never_writes_and_git_applies_it(checkout, monkeypatch, flags):
+    before = b"rem \xe9\r\n" + BROKEN.strip().encode()
+    checkout.write({"src/a.bbj": before})
+    monkeypatch.chdir("src")
+    ended = run("check", *flags)
+    assert (ended.status, checkout.read("src/a.bbj")) == (1, before)
+    assert "Found 1 error." in ended.err
+    checkout.git("apply", stdin=ended.stdout)
+    assert checkout.read("src/a.bbj") == before.replace(b"==", b"=")
+
+
+def test_base_blames_only_what_the_branch_caused(checkout, monkeypatch):
+    checkout.commit({"old.bbj": BROKEN, "src/a.bbj": HOPELESS})
+    checkout.git("switch", "--quiet", "--create", "work")
+    checkout.commit({"src/a.bbj": HOPELESS + BROKEN})
+    checkout.write({"new.bbj": BROKEN})
+    monkeypatch.chdir("src")
+    ended = run("check", "--base", "main", *JSON)
+    assert (ended.status, ended.places) == (1, [("new.bbj", 1), ("src/a.bbj", 2)])
+    assert ended.json["old_errors"] == [{"path": "src/a.bbj", "count": 1}]
+    assert run("check", "--base", "main", ".", *JSON).places == [("src/a.bbj", 2)]
+    assert run("check", "--base", "main", "--fix").status == 0
+    assert (checkout.read("src/a.bbj"), checkout.read("old.bbj")) == ((HOPELESS + MENDED).encode(), BROKEN.encode())
+
+
+def test_base_takes_its_settings_from_the_base(checkout):
+    checkout.commit({})
+    checkout.write({"a.bbj": BROKEN, ".bbj-bot.toml": 'exclude = ["*"]'})
+    assert run("check", "--base", "main", *JSON).places == [("a.bbj", 1)]
+
+
+def test_bbjcpl_decides_unless_the_built_in_checker_is_asked_for(checkout, tmp_path):
+    home = FakeBbjcpl(tmp_path / "bbj").home
+    checkout.write({"a.bbj": BROKEN})
+    for flags, name in (([], "bbjcpl"), (["--compiler", "builtin"], "builtin")):
+        [finding] = run("check", *flags, *JSON, BBJ_HOME=home).json["findings"]
+        assert finding["suggestion"]["verified_by"] == name
+
+
+def test_the_model_is_asked_once_and_only_where_it_is_allowed(checkout):
+    checkout.write({"a.bbj": HOPELESS})
+    with FakeClaude(lambda call: "total = 1 / 3").served() as claude:
+        run("check", "--no-model", **claude.environment)
+        checkout.write({".bbj-bot.toml": "model = false"})
+        run("check", **claude.environment)
+        assert claude.calls == []
+        checkout.write({".bbj-bot.toml": ""})
+        assert run("check", *JSON, **claude.environment).json["findings"][0]["suggestion"]["origin"] == "model"
+        assert run("check", "--fix", **claude.environment).status == 0
+        assert len(claude.calls) == 1
+    assert checkout.read("a.bbj") == b"total = 1 / 3\n"
+
+
+def test_sarif_names_the_checkers_rules(checkout):
+    checkout.write({"a.bbj": BROKEN})
+    [log] = run("check", "--format", "sarif").json["runs"]
+    assert log["tool"]["driver"]["rules"][0]["shortDescription"]["text"] == "An operator comes from another language"
+    assert log["results"][0]["fixes"]
+
+
+def test_a_file_name_is_no_command_to_github_actions(checkout):
+    checkout.write({"::warning::a.bbj": BROKEN})
+    assert run("check", GITHUB_ACTIONS="true").out.startswith("::stop-commands::")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["missing.bbj"], "missing.bbj: No such file or directory"),
+        ([""], "No such file or directory"),
+        (["--compiler", "bbjcpl"], "Set BBJ_HOME"),
+        (["--base", "nowhere"], "`nowhere` is not a commit"),
+        (["--base", "main", ".."], "inside one git repository"),
+        (["--base", "main", "-"], "cannot read standard input"),
+        (["--diff", "--format", "json"], "both need standard output"),
+        (["--format", "xml"], "'xml' is not one of"),
+    ],
+)
+def test_a_run_that_cannot_start_says_why(checkout, arguments, cause):
+    ended = run("check", *arguments)
+    assert (ended.status, ended.out) == (2, "")
+    assert cause in ended.err
+
+
+def test_broken_settings_are_named_with_their_line(checkout):
+    checkout.write({".bbj-bot.toml": "\nexclud = []", "a.bbj": CLEAN})
+    ended = run("check")
+    assert (ended.status, ended.err) == (2, "bbj-bot: .bbj-bot.toml:2: `exclud` is not a setting.\n")
+
+
+def test_a_crash_is_not_mistaken_for_findings(checkout, monkeypatch):
+    monkeypatch.setattr("bot.cli.check.select", lambda arguments: 1 / 0)
+    ended = run("check")
+    assert ended.status == 2
+    assert "ZeroDivisionError" in ended.err

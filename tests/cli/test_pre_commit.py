@@ -1,0 +1,50 @@
+"""The hook, run by pre-commit itself.
+
+The configuration switches the hook's language to `system`, so that it runs the installed command: building an
+environment would need the network.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.cli.checkout import Checkout
+from tests.cli.command import BROKEN, CLEAN, EXECUTABLE, MENDED
+from tests.fakes.git import ENVIRONMENT
+
+MANIFEST = Path(__file__).parents[2] / ".pre-commit-hooks.yaml"
+
+
+@pytest.fixture
+def pre_commit(tmp_path):
+    hooks = Checkout(tmp_path / "hooks")
+    hooks.commit({MANIFEST.name: MANIFEST.read_bytes()})
+    source = {"repo": str(hooks.root), "rev": hooks.git("rev-parse", "HEAD").decode().strip()}
+    path = f"{EXECUTABLE.parent}{os.pathsep}{ENVIRONMENT['PATH']}"
+    environment = ENVIRONMENT | {"PATH": path, "PRE_COMMIT_HOME": str(tmp_path / "home")}
+
+    def run(checkout, files, **options):
+        config = {"repos": [source | {"hooks": [{"id": "bbj-bot", "language": "system", **options}]}]}
+        checkout.write({".pre-commit-config.yaml": json.dumps(config), **files})
+        checkout.git("add", "--all")
+        command = [sys.executable, "-m", "pre_commit", "run", "--verbose"]
+        return subprocess.run(command, cwd=checkout.root, env=environment, capture_output=True, text=True)
+
+    return run
+
+
+def test_the_hook_stops_a_commit_with_errors_and_can_mend_it(tmp_path, pre_commit):
+    checkout = Checkout(tmp_path / "work")
+    files = {"-a.BBJ": BROKEN, "b.md": f"```bbj\n{BROKEN}```\n", "c.src": CLEAN, "config.bbx": "ALIAS X0 SYSGUI\n"}
+    refused = pre_commit(checkout, files | {"d.py": BROKEN})
+    assert refused.returncode == 1
+    assert "Found 2 errors. Checked 3 files" in refused.stdout
+    assert "not checked" not in refused.stdout
+
+    assert "files were modified by this hook" in pre_commit(checkout, {}, args=["--fix", "--"]).stdout
+    assert checkout.read("-a.BBJ") == MENDED.encode()
+    assert pre_commit(checkout, {}).returncode == 0
