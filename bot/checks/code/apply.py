@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from bot.bbj.compiler import Kind
 from bot.changes.tree import Tree
-from bot.checks.code.check import checked_format
 from bot.checks.code.reading import read_in_batches
+from bot.checks.code.selection import file_kind
 from bot.fixing.combined import Patch, combine_suggestions
 from bot.report import Finding
 from bot.settings.repository import RepositoryConfig
@@ -35,7 +35,7 @@ async def fixed_files(
         for path, content in batch.items():
             if isinstance(content, bytes):
                 suggestions = tuple(finding.suggestion for finding in by_path[path] if finding.suggestion)
-                patches[path] = Patch(content, checked_format(path, config, programs) or Kind.PROGRAM, suggestions)
+                patches[path] = Patch(content, file_kind(path, config, programs) or Kind.PROGRAM, suggestions)
             else:
                 results[path] = content.reason if content else "the file was not found"
         combined = await tools.offload(combine_suggestions, list(patches.values()), config.code, tools.compiler)

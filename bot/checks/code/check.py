@@ -11,6 +11,7 @@ from bot.checks.code.blame import added_lines, new_faults, new_places, touched_b
 from bot.checks.code.findings import Blamed, report_faults
 from bot.checks.code.inspection import BlockResult, Fault, Inspection
 from bot.checks.code.reading import Version, inspect, versions_in
+from bot.checks.code.selection import file_kind
 from bot.checks.code.uses import use_faults
 from bot.report import OldErrors, OptOut, Report, Unchecked, combine
 from bot.settings.repository import RepositoryConfig
@@ -43,14 +44,6 @@ class _File:
         return bool(self.faults or self.refusals or has_doubtful_opt_outs)
 
 
-def checked_format(path: str, config: RepositoryConfig, programs: Collection[str] = ()) -> Format | None:
-    """How the check reads a file, or None if it leaves it alone."""
-    format = format_of(path, config.code)
-    if path in programs:
-        return format if isinstance(format, Kind) else Kind.PROGRAM
-    return format if format and config.covers(path) else None
-
-
 async def check_code(
     change: Change,
     config: RepositoryConfig,
@@ -64,12 +57,13 @@ async def check_code(
     versions = {
         file: Version(file.path, format, file.content_id)
         for file in change.files
-        if not file.removed and (format := checked_format(file.path, config, programs))
+        if not file.removed and (format := file_kind(file.path, config, programs))
     }
     heads = await inspect(change.head, list(versions.values()), config.code, tools, progress)
     files = [_file(changed, version, heads[version.path], config) for changed, version in versions.items()]
     bases = await _inspect_bases(change, files, config, tools)
-    uses = await use_faults(change, heads, config.code, tools)
+    # A program from outside the tree has no place in it for its paths to start from.
+    uses = await use_faults(change, {path: heads[path] for path in heads.keys() - programs}, config.code, tools)
     reports, blamed = [], []
     for file in files:
         base = bases.get(file.changed.old_path or "", Inspection())
