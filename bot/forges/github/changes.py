@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from pydantic import BaseModel
-from unidiff import UnidiffParseError
+from unidiff.errors import UnidiffParseError
 
 from bot.changes.change import Change, ChangedFile, Hunk
 from bot.changes.hunks import parse_patch

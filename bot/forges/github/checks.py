@@ -7,11 +7,11 @@ says where to go on after a fault or a crash.
 import hashlib
 from dataclasses import replace
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
 import structlog
 
-from bot.forges.forge import CHECK_NAME, Annotation, CheckResult, Forbidden
+from bot.forges.forge import CHECK_NAME, Annotation, CheckResult, Forbidden, Visibility
 from bot.forges.github.api import Api
 from bot.forges.github.replies import Refused, parse
 from bot.forges.github.run_labels import FIX_BUTTON, RunLabel
@@ -35,6 +35,7 @@ class GitHubCheck:
         self._label = label
         self._app_id = app_id
         self._started: CheckRun | None = None
+        self.shows: Visibility = "everything"
 
     async def start(self) -> None:
         try:
@@ -42,17 +43,19 @@ class GitHubCheck:
             self._started = next(iter(self._running(runs)), None) or await self._create(runs)
         except Forbidden as refusal:
             _log.info("no check run can be shown", cause=str(refusal))
+            self.shows = "nothing"
 
-    async def finish(self, result: CheckResult) -> Literal["everything", "title", "nothing"]:
+    async def finish(self, result: CheckResult) -> Visibility:
         label = replace(self._label, digest=hashlib.sha256(ascii(result).encode()).hexdigest()[:16])
         try:
             run = await self._run_for(label)
             if run.status != "completed":
                 await self._complete(run, label, result)
+            self.shows = "everything"
         except Forbidden as refusal:
             _log.info("no check run can be shown", cause=str(refusal))
-            return await self._set_status(result)
-        return "everything"
+            self.shows = await self._set_status(result)
+        return self.shows
 
     async def cancel(self) -> None:
         self._started = None
@@ -137,7 +140,7 @@ class GitHubCheck:
 
         await self._api.send_once("PATCH", path, body, landed)
 
-    async def _set_status(self, result: CheckResult) -> Literal["title", "nothing"]:
+    async def _set_status(self, result: CheckResult) -> Visibility:
         """Only an App may make check runs. A status is never set to pending, as nothing would end it after a crash."""
         body = {
             "context": CHECK_NAME,

@@ -85,7 +85,7 @@ class AppKey:
         # A public key gives the AttributeError, and a key with a passphrase the TypeError.
         except (PyJWTError, ValueError, TypeError, AttributeError) as error:
             raise ForgeError(
-                "`GITHUB_APP_PRIVATE_KEY` is not an RSA private key. It must hold the whole text of the App's .pem file."
+                "`GITHUB_APP_PRIVATE_KEY` is no RSA private key. It must hold the whole text of the App's .pem file."
             ) from error
 
     def may_recover(self, token: Token, status: int) -> bool:

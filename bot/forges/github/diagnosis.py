@@ -74,8 +74,8 @@ def _shortfall(subject: str, verb: str, missing: Mapping[str, str]) -> Diagnosis
     items = [
         f"`{shown}` (or {_OPTIONAL[name]})" if name in _OPTIONAL else f"`{shown}`" for name, shown in missing.items()
     ]
-    status = "warning" if missing.keys() <= _OPTIONAL.keys() else "failed"
-    return Diagnosis(subject, status, f"In the App's settings, {verb} {', '.join(items)}.")
+    advice = f"In the App's settings, {verb} {', '.join(items)}."
+    return Diagnosis(subject, "warning" if missing.keys() <= _OPTIONAL.keys() else "failed", advice)
 
 
 def _permissions(app: App) -> Diagnosis:

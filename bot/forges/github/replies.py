@@ -1,7 +1,8 @@
 """GitHub's replies, as values or as errors that say what to mend."""
 
+from collections.abc import Hashable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
@@ -33,7 +34,7 @@ class _Problem(BaseModel):
 
 def parse(reply: Reply, shape: type[Shape]) -> Shape:
     try:
-        value: Shape = _adapter(shape).validate_json(reply.body)
+        value: Shape = _adapter(cast(Hashable, shape)).validate_json(reply.body)
     except ValidationError as error:
         # The value is left out: it may be a token.
         problem = error.errors(include_input=False)[0]
