@@ -15,6 +15,7 @@ from bot.service.hosts import missing_credentials
 from bot.service.jobs import Jobs
 from bot.service.logs import configure_logs
 from bot.service.missed import recover_missed
+from bot.service.pages.setup import SetUp
 from bot.service.parsers import ParserPool
 from bot.service.probes import probe_routes
 from bot.service.queue import JobQueue
@@ -45,18 +46,25 @@ async def run_process(environment: Environment, listener: socket.socket | None, 
     stop = _stop_on_signal()
     with ParserPool(environment.bbj_bot_parser_processes) as parsers:
         async with open_service(environment, parsers) as service:
-            jobs = Jobs(
-                environment, service.database, service.inbox, service.hosts.host, service.resources, service.metrics
-            )
-            queue = JobQueue(environment, service.database, service.inbox, service.metrics, jobs.run)
-            app = create_app(service, queue.wake) if receives else Starlette(routes=probe_routes(service))
-            async with queue.working(), running(*_upkeep(service, queue, receives)):
-                http = asyncio.create_task(_serve(app, listener, stop, environment.bbj_bot_drain_seconds))
-                _announce(service, listener)
-                await stop.wait()
-                _log.info("draining")
-            await http
+            await _work(service, listener, stop, receives)
     _log.info("stopped")
+
+
+async def _work(service: Service, listener: socket.socket | None, stop: asyncio.Event, receives: bool) -> None:
+    environment = service.environment
+    jobs = Jobs(environment, service.database, service.inbox, service.hosts.host, service.resources, service.metrics)
+    queue = JobQueue(environment, service.database, service.inbox, service.metrics, jobs.run)
+    set_up = SetUp(environment, service.adopt_credentials) if receives else None
+    app = create_app(service, set_up, queue.wake) if set_up else Starlette(routes=probe_routes(service))
+    async with queue.working(), running(*_upkeep(service, queue, receives)):
+        http = asyncio.create_task(_serve(app, listener, stop, environment.bbj_bot_drain_seconds))
+        if set_up and listener and (link := set_up.link(_local_url(listener))):
+            # On standard output, since it is a secret and no log entry.
+            print(f"To set up bbj-bot, open this link. It works once.\n{link}", flush=True)
+        _announce(service, listener)
+        await stop.wait()
+        _log.info("draining")
+    await http
 
 
 def _stop_on_signal() -> asyncio.Event:
@@ -120,7 +128,7 @@ def _announce(service: Service, listener: socket.socket | None) -> None:
     tools = service.resources.tools
     _log.info(
         "started",
-        url=listener and local_url(listener),
+        url=listener and _local_url(listener),
         forges=list(service.hosts.connected),
         database=service.database.url.get_backend_name(),
         compiler=tools.compiler.name,
@@ -128,6 +136,6 @@ def _announce(service: Service, listener: socket.socket | None) -> None:
     )
 
 
-def local_url(listener: socket.socket) -> str:
+def _local_url(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

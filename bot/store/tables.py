@@ -2,6 +2,8 @@
 
 import sqlalchemy as sa
 
+VERSION_TABLE = "bbj_bot_schema"
+
 metadata = sa.MetaData()
 _SERIAL = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 

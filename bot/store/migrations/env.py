@@ -1,5 +1,7 @@
 from alembic import context
 
-context.configure(connection=context.config.attributes["connection"], version_table="bbj_bot_schema")
+from bot.store.tables import VERSION_TABLE
+
+context.configure(connection=context.config.attributes["connection"], version_table=VERSION_TABLE)
 with context.begin_transaction():
     context.run_migrations()

@@ -1,0 +1,126 @@
+"""Kills the service at random moments, then looks on the forge for anything lost, said twice or left running."""
+
+import argparse
+import random
+import threading
+import time
+from collections import Counter
+
+import httpx2
+
+from tests.benchmarks.service_workload import deployed, program, report
+from tests.fakes.forge import BOT
+from tests.fakes.service import wait_for
+
+LATENCY = 0.02
+# Short, or each round would wait for it. The same rule runs as with the default.
+SETTINGS = {"BBJ_BOT_TAKEOVER_SECONDS": 2, "BBJ_BOT_PARSER_PROCESSES": 1}
+CALLS_IN_A_ROUND = 50  # about what the two pull requests of a round need
+MANY_ERRORS = 60  # more annotations than one request takes
+
+
+class Trial:
+    def __init__(self, forge, service, seed):
+        self.forge, self.service, self.random = forge, service, random.Random(seed)
+        self.errors = {}  # by pull request: how many its last head must show
+        self.replies = Counter()
+        self.kills_with_check_running = 0
+        forge.latency = LATENCY
+
+    def round(self):
+        """Start a process, give it work, and kill it: just as a random request of its own is on its way."""
+        process = self.service.serve()
+        fatal_call = len(self.forge.calls) + self.random.randrange(1, CALLS_IN_A_ROUND)
+        killer = threading.Timer(self.random.uniform(0, 3 * LATENCY), process.popen.kill)
+        self.make_work()
+        self.deliver_until_refused()
+
+        def is_time():
+            return len(self.forge.calls) >= fatal_call or self.service.metric("bbj_bot_queue_depth") == 0
+
+        wait_for(is_time, "the moment to kill", pause=0.005)
+        killer.start()
+        self.forge.comment(self.forge.pulls[len(self.forge.pulls)], "/validate help")
+        self.replies[len(self.forge.pulls)] += 1
+        self.deliver_until_refused()
+        process.popen.wait()
+        time.sleep(2 * LATENCY)
+        self.kills_with_check_running += any(run.conclusion is None for run in self.forge.runs)
+
+    def make_work(self):
+        failed = [pull for pull in self.forge.pulls.values() if self.is_fixable(pull)]
+        if failed:
+            pull = self.random.choice(failed)
+            self.errors[pull.number] = 0
+            if self.random.random() < 0.5:
+                self.forge.push(pull, {"order.bbj": program(pull.number, routines=2)})
+            else:
+                self.forge.comment(pull, "/validate fix")
+                self.replies[pull.number] += 1
+        for errors in (2, self.random.choice([0, MANY_ERRORS])):
+            pull = self.forge.open({"order.bbj": program(len(self.forge.pulls) + 1, errors=errors, routines=2)})
+            self.errors[pull.number] = errors
+
+    def is_fixable(self, pull):
+        return self.errors[pull.number] == 2 and any(
+            run.conclusion for run in self.forge.own_runs(self.forge.head(pull))
+        )
+
+    def deliver_until_refused(self):
+        """Only a webhook that was not acknowledged is sent again."""
+        for webhook in self.forge.take_webhooks():
+            try:
+                self.service.post(webhook).raise_for_status()
+            except httpx2.TransportError:
+                self.forge.webhooks.append(webhook)
+
+    def faults(self):
+        """Let a last process finish, and count what is wrong."""
+        self.service.serve()
+        self.service.settle()
+        faults = Counter(lost=0, duplicates=0, running=sum(run.conclusion is None for run in self.forge.runs))
+        for pull in self.forge.pulls.values():
+            faults.update(self.faults_of(pull))
+        for run in self.forge.runs:
+            faults["duplicates"] += repeats(map(repr, run.annotations))
+        return dict(faults)
+
+    def faults_of(self, pull):
+        errors, shown = self.errors[pull.number], self.forge.shown(self.forge.head(pull))
+        expected = ("failure" if errors else "success", errors)
+        has_check = bool(shown) and (shown[-1].state, len(shown[-1].annotations)) == expected
+        has_comments = len(pull.discussions) >= min(errors, 2)
+        notes = [note.body for note in pull.notes if note.author == BOT]
+        replies = sum("/validate skip" in note or "ommitted" in note for note in notes)
+        commits = len(self.forge.repo.log(self.forge.merge_base(pull), self.forge.head(pull)))
+        return {
+            "lost": (not has_check) + (not has_comments) + max(0, self.replies[pull.number] - replies),
+            "duplicates": repeats((thread.head, thread.end_line) for thread in pull.discussions)
+            + max(0, replies - self.replies[pull.number])
+            + max(0, len(notes) - replies - 1)  # the one is the summary
+            + max(0, commits - 2),
+        }
+
+
+def repeats(items):
+    return sum(count - 1 for count in Counter(items).values())
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=50)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--database", choices=["sqlite", "postgresql"], default="sqlite")
+    options = parser.parse_args()
+    with deployed(options.database, **SETTINGS) as (forge, service):
+        trial = Trial(forge, service, options.seed)
+        for _ in range(options.kills):
+            trial.round()
+        faults = trial.faults()
+    print(f"{len(forge.pulls)} pull requests and {trial.replies.total()} commands")
+    print(f"{trial.kills_with_check_running} of {options.kills} kills left a check running for the next process")
+    report(", ".join(f"{count} {name}" for name, count in faults.items()), not any(faults.values()))
+
+
+if __name__ == "__main__":
+    main()
