@@ -1,9 +1,9 @@
 """Tells a correction from a rewrite. The compiler cannot: it accepts a statement that is gone."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher, get_close_matches
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from bot.bbj.lexer import Token, tokenize
 
@@ -12,26 +12,53 @@ _FOREIGN_COMMENT = re.compile(r"//|/\*")
 _COMMENT_IN_OPEN_STRING = re.compile(r";\s*rem\b", re.IGNORECASE)
 _STATEMENT_BREAKS = frozenset({";", "then", "else"})
 _CLOSERS = frozenset({"fi", "endif", "wend", "next", "swend", "fnend", "methodend", "classend", "interfaceend"})
+# Words that carry a statement's form rather than its meaning, in BBj or in the languages that it is mistaken for.
+_SYNTAX_WORDS = _CLOSERS | frozenset(
+    """and as begin call class const def dim do each elif elseif end false final for function go if in is let loop method
+    mod new not null of or private protected public return self static step sub this to true var void while""".split()  # noqa: SIM905
+)
 _SPARE_TOKENS = 12  # by which a correction may grow, beyond doubling
 
 
 def why_unfaithful(old: Sequence[str], new: Sequence[str]) -> str | None:
     """Why the new lines are not a correction of the faulty old ones."""
     before, after = _code(old), _code(new)
-    if not after or (_elisions(after) > _elisions(before)):
+    if not after or _elisions(after) > _elisions(before):
         return "it deletes or comments out the faulty statement"
-    kept = {word for token in after for word in _words(token)}
     commented = _comment_words(new) - _comment_words(old)
-    for statement in _statements(before):
-        names = [word for token in statement if _is_plain(token) for word in _words(token)]
-        values = [word for token in statement if not _is_plain(token) for word in _words(token)]
-        # Plain names include keywords, which a correction may well replace or respell.
-        lost = [name for name in names if not get_close_matches(name, kept, n=1)]
-        if not kept.issuperset(values) or 2 * len(lost) > len(names) + len(values) or commented.intersection(lost):
-            return "it deletes, comments out or alters part of the faulty statement"
-    if len(after) > 2 * len(before) + _SPARE_TOKENS:
+    if not all(_survives(statement, after, commented) for statement in _statements(before)):
+        return "it deletes, comments out or alters part of the faulty statement"
+    known = _words(before)
+    invented = any(_is_invented(statement, known) for statement in _statements(after))
+    if invented or len(after) > 2 * len(before) + _SPARE_TOKENS:
         return "it adds more than a correction needs"
     return None
+
+
+def _survives(statement: Sequence[Token], after: Sequence[Token], commented: set[str]) -> bool:
+    """Its values must all stay. Its names may be respelt, and its keywords and functions replaced."""
+    kept = _words(after)
+    names = _words(token for token in statement if token.kind == "name")
+    called = (token for token, following in pairwise(statement) if following.text == "(")
+    replaceable = _SYNTAX_WORDS | _words(token for token in (statement[0], *called) if token.text[-1] not in "$%!")
+    lost = {name for name in names if not _is_among(name, kept)}
+    values = _words(token for token in statement if token.kind != "name")
+    opening = _words(statement[:1]) & names & kept
+    return (
+        values <= kept
+        and lost <= replaceable - commented
+        and 2 * len(lost - _SYNTAX_WORDS) <= len(names | values)
+        and opening <= _words(token for token in after if token.kind != "string")
+    )
+
+
+def _is_invented(statement: Sequence[Token], known: set[str]) -> bool:
+    words = _words(statement)
+    return not words <= _CLOSERS and not any(_is_among(word, known) for word in words)
+
+
+def _is_among(word: str, words: set[str]) -> bool:
+    return word in words or bool(get_close_matches(word, words, n=1))
 
 
 def only_closes_blocks(lines: Sequence[str]) -> bool:
@@ -74,7 +101,7 @@ def _code(lines: Sequence[str]) -> list[Token]:
 
 
 def _comment_words(lines: Sequence[str]) -> set[str]:
-    return {word for token in tokenize("\n".join(lines)) if token.kind == "comment" for word in _words(token)}
+    return _words(token for token in tokenize("\n".join(lines)) if token.kind == "comment")
 
 
 def _statements(tokens: Sequence[Token]) -> Iterator[list[Token]]:
@@ -89,9 +116,5 @@ def _elisions(tokens: Sequence[Token]) -> int:
     return sum(token.text in ("...", "…") for token in tokens)
 
 
-def _is_plain(token: Token) -> bool:
-    return token.kind == "name" and token.text[-1] not in "$%!"
-
-
-def _words(token: Token) -> list[str]:
-    return _WORD.findall(token.text.lower())
+def _words(tokens: Iterable[Token]) -> set[str]:
+    return {word for token in tokens for word in _WORD.findall(token.text.lower())}

@@ -40,9 +40,13 @@ class Repository:
         if root is not None and posixpath.normpath(posixpath.join(root, tail)).startswith(".."):
             return Resolved("elsewhere")
         namesakes = self._by_file_name.get(posixpath.basename(tail).lower(), [])
-        if exact := [file for file in namesakes if f"/{file}".endswith(f"/{tail}")]:
+        alike = [file for file in namesakes if f"/{file.lower()}".endswith(f"/{tail.lower()}")]
+        if lead.lower() == f"{self._name}/":
+            # It starts at the root, or at a folder inside that has the repository's name.
+            alike = [file for file in alike if len(file) == len(tail) or file.lower().endswith(path.lower())]
+        if exact := [file for file in alike if file.endswith(tail)]:
             return Resolved("found", tuple(exact))
-        if alike := [file for file in namesakes if f"/{file.lower()}".endswith(f"/{tail.lower()}")]:
+        if alike:
             spellings = {file[-len(tail) :] for file in alike}
             return Resolved("wrong-case", tuple(alike), lead + spellings.pop() if len(spellings) == 1 else None)
         if root is None:
