@@ -95,7 +95,8 @@ def _messages(prompt: Prompt) -> list[MessageParam]:
     if prompt.shared:
         contents[0].insert(0, _cached(prompt.shared))
     return [
-        {"role": message.role, "content": content} for message, content in zip(prompt.messages, contents, strict=True)
+        {"role": "user", "content": content} if message.role == "user" else {"role": "assistant", "content": content}
+        for message, content in zip(prompt.messages, contents, strict=True)
     ]
 
 

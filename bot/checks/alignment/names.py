@@ -27,7 +27,7 @@ class Names:
         """The files that match by the strictest rule that any does. Several mean that the reference is ambiguous."""
         stem = _stem(reference)
         number, slug = self._number_and_slug(stem)
-        keys = [("exact", stem), ("stem", stem.casefold()), ("prefix", stem.casefold())]
+        keys: list[tuple[str, ...]] = [("exact", stem), ("stem", stem.casefold()), ("prefix", stem.casefold())]
         if number:
             keys.append(("numbered", number, slug) if slug else ("number", number))
         elif slug and self._kind == "story":
