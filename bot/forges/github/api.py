@@ -112,6 +112,8 @@ class Api:
             raise self.credentials.rejection(reply)
         if reply.status == 403:
             raise self._forbidden("read" if method == "GET" else "write", explanation(reply))
+        if reply.status == 422 and b"submitted too quickly" in reply.body:
+            raise RateLimited("GitHub asks the bot to post more slowly.", _UNSTATED_WAIT_SECONDS)
         hint = " It gives this answer also where the bot has no access." if reply.status == 404 else ""
         raise Refused(f"GitHub answered {reply.status} to `{method} {url}` ({explanation(reply)}).{hint}", reply.status)
 

@@ -34,7 +34,7 @@ async def compare(api: Api, repository_name: str, base: str, head: str) -> Chang
     # `per_page` counts commits, which are of no use here.
     comparison = await api.needing("Contents").get(f"/compare/{base}...{head}", _Comparison, per_page=1)
     return Change(
-        files=_changed_files(comparison.files),
+        files=_once_each(map(_changed_file, comparison.files)),
         base=GitTree(api, comparison.merge_base_commit.sha, many_reads=True),
         head=GitTree(api, head, many_reads=True),
         repository_name=repository_name.rpartition("/")[2],
@@ -45,14 +45,13 @@ async def compare(api: Api, repository_name: str, base: str, head: str) -> Chang
 async def pull_request_files(api: Api, number: int) -> tuple[ChangedFile, ...]:
     """Up to 3,000 files, of whatever head the pull request has while the pages are read."""
     pages = api.pages(f"/pulls/{number}/files", list[_DiffEntry])
-    return tuple([file async for page in pages for file in _changed_files(page)])
+    return _once_each([_changed_file(entry) async for page in pages for entry in page])
 
 
-def _changed_files(entries: Iterable[_DiffEntry]) -> tuple[ChangedFile, ...]:
-    # A file that becomes a link, or the reverse, is listed as removed and again as added.
+def _once_each(listed: Iterable[ChangedFile]) -> tuple[ChangedFile, ...]:
+    """Git shows a file that becomes a link, or the reverse, as removed and again as added."""
     files: dict[str, ChangedFile] = {}
-    for entry in entries:
-        file = _changed_file(entry)
+    for file in listed:
         if other := files.get(file.path):
             file = ChangedFile(file.path, file.path, content_id=file.content_id or other.content_id)
         files[file.path] = file

@@ -21,6 +21,7 @@ _ANNOTATIONS_PER_CALL = 50
 _MAX_TEXT_BYTES = 65_535  # the API's description says characters, but bytes are counted
 _MAX_TITLE_BYTES = 255
 _MAX_STATUS_BYTES = 140
+_WITHOUT_RESULT = ("cancelled", "stale")
 _LEVELS = {"error": "failure", "warning": "warning", "notice": "notice"}
 _RUNNING = {"title": "Reviewing", "summary": "The review is running."}
 _CANCELLED = {"title": "Superseded", "summary": "This review was stopped before it had a result."}
@@ -67,7 +68,7 @@ class GitHubCheck:
 
     async def was_finished_by(self, moment: datetime) -> bool:
         return any(
-            run.completed_at and run.completed_at <= moment and run.conclusion not in ("cancelled", "stale")
+            run.completed_at and run.completed_at <= moment and run.conclusion not in _WITHOUT_RESULT
             for run in await self._runs()
         )
 
@@ -91,7 +92,7 @@ class GitHubCheck:
         if started and not started.output.annotations_count:
             return started
         runs = await self._runs()
-        if runs and runs[0].external_id == str(label) and runs[0].conclusion != "cancelled":
+        if runs and runs[0].external_id == str(label) and runs[0].conclusion not in _WITHOUT_RESULT:
             return runs[0]
         for run in self._running(runs):
             if not run.output.annotations_count:

@@ -13,6 +13,7 @@ from bot.forges.github.shapes import GitObject, Pull
 from bot.forges.github.trees import GitTree
 
 _FILE_MODES = ("100644", "100755")
+_WORKFLOWS = ".github/workflows/"
 
 
 class _Ref(BaseModel):
@@ -61,7 +62,9 @@ async def commit_files(api: Api, pull: Pull, head: str, files: Mapping[str, byte
     try:
         commit = await _create_commit(api, head, files, message)
     except Forbidden as refusal:
-        raise CommitRefused(str(refusal)) from refusal
+        is_workflow = any(path.startswith(_WORKFLOWS) for path in files)
+        more = f" Files under `{_WORKFLOWS}` also need `Workflows: write`." if is_workflow else ""
+        raise CommitRefused(f"{refusal}{more}") from refusal
     await _move_branch(api, pull.head.ref, head, commit)
     return commit
 

@@ -1,23 +1,17 @@
 """The login under which the bot's comments appear."""
 
-from pydantic import BaseModel
+from pydantic import AliasPath, BaseModel, Field
 
 from bot.forges.forge import Forbidden
 from bot.forges.github.api import Api
 from bot.forges.github.credentials import AppKey
 from bot.forges.github.shapes import Account, App
 
+_VIEWER = "query { viewer { login } }"
+
 
 class _Viewer(BaseModel):
-    login: str
-
-
-class _ViewerData(BaseModel):
-    viewer: _Viewer
-
-
-class _ViewerAnswer(BaseModel):
-    data: _ViewerData
+    login: str = Field(validation_alias=AliasPath("data", "viewer", "login"))
 
 
 class Identity:
@@ -42,5 +36,5 @@ class Identity:
         try:
             return (await self._api.get("/user", Account)).login
         except Forbidden:  # Actions' token, like any App's, is no user
-            answer = await self._api.graphql("query { viewer { login } }", _ViewerAnswer)
-            return answer.data.viewer.login.removesuffix("[bot]") + "[bot]"
+            viewer = await self._api.graphql(_VIEWER, _Viewer)
+            return viewer.login.removesuffix("[bot]") + "[bot]"

@@ -17,6 +17,10 @@ _Sha = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
 _FullName = Annotated[str, Field(pattern=r"^[\w.-]+/[\w.-]+$")]
 
 
+class _AnyObject(BaseModel):
+    """All that is asked of an event that the bot does not use."""
+
+
 class _Envelope(BaseModel):
     action: str | None = None
     installation: Identified | None = None
@@ -72,8 +76,15 @@ class _IssueComment(_Payload):
         return self._event("comment", number=self.number, comment=comment)
 
 
+class _LinkedPull(BaseModel):
+    number: int
+    head: str = Field(validation_alias=AliasPath("head", "sha"))
+    repository_id: int = Field(validation_alias=AliasPath("base", "repo", "id"))
+
+
 class _CheckRun(_Payload):
     check_run: CheckRun
+    linked: list[_LinkedPull] = Field([], validation_alias=AliasPath("check_run", "pull_requests"))
     head: _Sha = Field(validation_alias=AliasPath("check_run", "head_sha"))
     button: str | None = Field(None, validation_alias=AliasPath("requested_action", "identifier"))
     sender: Account
@@ -81,7 +92,8 @@ class _CheckRun(_Payload):
     def to_event(self) -> Event | None:
         run = self.check_run
         if self.action == "completed":
-            return None if run.name == CHECK_NAME else self._event("ci_finished", head=self.head, ci_name=run.name)
+            finished = self._event("ci_finished", number=self._only_number(), head=self.head, ci_name=run.name)
+            return None if run.name == CHECK_NAME else finished
         label = RunLabel.parse(run.external_id) or RunLabel()
         if label.merge_base:
             return self._event("merge_group", head=self.head, base=label.merge_base)
@@ -93,6 +105,11 @@ class _CheckRun(_Payload):
         pressed_at = run.completed_at or datetime.now(UTC)
         press = Comment(id=run.id, author=as_user(self.sender), body=f"{COMMAND_WORD} fix", created_at=pressed_at)
         return self._event("fix_button", number=label.number, head=self.head, comment=press)
+
+    def _only_number(self) -> int | None:
+        """Saves a search for each job of a large build. The list also holds pull requests into other repositories."""
+        numbers = [p.number for p in self.linked if (p.repository_id, p.head) == (self.repository_id, self.head)]
+        return numbers[0] if len(numbers) == 1 else None
 
 
 class _CheckSuite(_Payload):
@@ -161,6 +178,9 @@ def _verify(signature: str, body: bytes, secret: str) -> None:
 
 
 def _to_event(event_name: str, body: bytes) -> Event | None:
+    if event_name not in _USED:
+        _AnyObject.model_validate_json(body)
+        return None
     envelope = _Envelope.model_validate_json(body)
     # Without an installation it comes from a repository's own webhook, and the App has no way in.
     if envelope.installation is None or not may_matter(event_name, envelope.action):

@@ -49,7 +49,8 @@ def comment(note):
 
 
 def check_run(github, run):
-    pulls = [pull for pull in github.pulls.values() if github.head(pull) == run.head and not pull.fork]
+    pulls = [pull for pull in github.pulls.values() if github.head(pull) == run.head and pull.is_open and not pull.fork]
+    ends = {"head": {"sha": run.head}, "base": {"repo": {"id": REPOSITORY_ID}}}
     return {
         "id": run.id,
         "name": run.name,
@@ -61,5 +62,5 @@ def check_run(github, run):
         "html_url": f"{github.url}/{github.full_name}/runs/{run.id}",
         "app": {"id": run.app_id},
         "output": {"title": run.title, "summary": run.summary, "annotations_count": len(run.annotations)},
-        "pull_requests": [{"number": pull.number} for pull in pulls],
+        "pull_requests": [{"number": pull.number, **ends} for pull in pulls],
     }

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from bot.changes.change import ChangedFile, CiResult, Hunk
@@ -5,6 +7,7 @@ from bot.changes.tree import Listing, Unreadable
 from bot.forges.events import User
 from bot.forges.forge import HeadMoved
 from bot.forges.github import trees
+from tests.fakes.forge import Fault
 from tests.fakes.git import LINK, SUBMODULE, File
 from tests.forges.github.samples import failure, inline, numbered
 
@@ -110,6 +113,26 @@ async def test_a_missing_patch_is_unknown_and_the_file_can_still_be_read(github,
     assert change.files[0].hunks is None
     assert await change.head.read("a.bbj") == numbered(50).encode()
     assert await forge.commentable_hunks(change, change.files[0]) == ()
+
+
+async def test_bears_a_patch_cut_short_and_a_file_listed_twice(github, connect):
+    files = [
+        {"filename": "cut", "status": "modified", "sha": "1", "patch": "@@ -1,9 +1,9 @@\n-a\n+b"},
+        {"filename": "was-a-link", "status": "removed", "sha": "2"},
+        {"filename": "was-a-link", "status": "added", "sha": "3"},
+    ]
+    body = json.dumps({"merge_base_commit": {"sha": github.repo.branches["main"]}, "files": files})
+    github.faults.append(Fault("GET", "/compare/", 200, body=body))
+    assert (await change_of(connect(github.open({"a": "1"})))).files == (
+        ChangedFile("cut", "cut", content_id="1"),
+        ChangedFile("was-a-link", "was-a-link", content_id="3"),
+    )
+
+
+async def test_a_merge_group_says_when_its_files_may_be_cut(github):
+    head = github.enqueue(github.open({f"{n}.bbj": f"{n}\n" for n in range(301)}))
+    change = await github.host().merge_group(github.repository, github.repo.branches["main"], head).change()
+    assert change.hidden == "GitHub lists only the first 300 files of a merge group."
 
 
 async def test_reads_a_pull_request_whose_fork_was_deleted(github, connect):
