@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from bot.forges.forge import CommitRefused, HeadMoved
 from bot.forges.gitlab.api import complaint, parse, require, segment
 from bot.forges.gitlab.merge_request import MergeRequestApi
-from bot.forges.gitlab.payloads import Commit
+from bot.forges.gitlab.payloads import Branch, Commit
 from bot.forges.http import Reply
 
 _MOVED = "The merge request has a newer commit."
@@ -25,15 +25,15 @@ class Commits:
         await self._require_writable(branch, head)
 
         async def made() -> str | None:
-            newer = await self._between(head, await self._tip(branch))
+            newer = await self._between(head, (await self._branch(branch)).commit.id)
             return next((commit.id for commit in newer if commit.message.strip() == message.strip()), None)
 
-        async def landed() -> bool:
-            return await made() is not None or not await self._is_still_at(branch, head)
+        async def moved() -> bool:
+            return (await self._branch(branch)).commit.id != head
 
         fields = {"branch": branch, "commit_message": message, "actions": actions}
-        reply = await self._api.post_once(self._path("commits"), fields, landed)
-        # A refusal may come from our own first attempt, if that landed late.
+        reply = await self._api.post_once(self._path("commits"), fields, moved)
+        # After a fault, a moved branch or a refusal may be the work of our own first attempt.
         sha = parse(Commit, reply).id if reply and reply.ok else await made()
         if sha is None:
             raise _refusal(reply)
@@ -59,26 +59,21 @@ class Commits:
             raise CommitRefused("The merge request is no longer open.")
         return merge_request.source_branch
 
-    async def _tip(self, name: str) -> str:
+    async def _branch(self, name: str) -> Branch:
         branch = await self._merge_request.branch(name)
         if branch is None:
             raise CommitRefused("The merge request's branch has been deleted.")
-        return branch.commit.id
-
-    async def _is_still_at(self, name: str, head: str) -> bool:
-        return await self._tip(name) == head
+        return branch
 
     async def _require_writable(self, name: str, head: str) -> None:
-        branch = await self._merge_request.branch(name)
-        if branch is None:
-            raise CommitRefused("The merge request's branch has been deleted.")
+        branch = await self._branch(name)
         if branch.commit.id != head:
             raise HeadMoved(_MOVED)
         if branch.protected and not branch.can_push:
             raise CommitRefused("The branch is protected, and the bot may not push to it.")
 
     async def _between(self, base: str, head: str) -> list[Commit]:
-        return await self._api.every(Commit, self._path("commits"), {"ref_name": f"{base}..{head}"})
+        return await self._api.every(Commit, self._path("commits"), {"ref_name": f"{base}..{head}"}, missing_ok=True)
 
     async def _file_fact(self, commit: str, path: str, fact: str) -> str:
         reply = await self._api.call("HEAD", self._path(f"files/{segment(path)}"), {"ref": commit})

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
-from unidiff import UnidiffParseError
+from unidiff.errors import UnidiffParseError
 
 from bot.changes.change import Change, ChangedFile, Hunk
 from bot.changes.hunks import diff_hunks, parse_patch

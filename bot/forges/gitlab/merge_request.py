@@ -2,7 +2,7 @@
 
 from bot.forges.events import User
 from bot.forges.forge import ForgeError, HeadMoved, PullRequest
-from bot.forges.gitlab.api import Api, segment
+from bot.forges.gitlab.api import Api, parse, require, segment
 from bot.forges.gitlab.payloads import Branch, MergeRequest
 
 _DIFF_PAUSES = (0.5, 0.5, 1.0, 2.0, 3.0, 5.0, 8.0, 10.0, 15.0, 15.0)
@@ -16,6 +16,7 @@ class MergeRequestApi:
     def __init__(self, api: Api, project_id: str, number: int) -> None:
         self.api = api
         self.number = number
+        self.from_fork = False  # as of the last read
         self.project_path = f"/projects/{segment(project_id)}"
 
     @property
@@ -28,6 +29,7 @@ class MergeRequestApi:
             raise ForgeError(f"GitLab has no merge request {self.number} there, or the bot's token may not see it.")
         # A project that was moved still answers reads under its former name, but no writes.
         self.project_path = f"/projects/{merge_request.target_project_id}"
+        self.from_fork = merge_request.from_fork
         return merge_request
 
     async def branch(self, name: str) -> Branch | None:
@@ -73,11 +75,14 @@ class MergeRequestApi:
         raise ForgeError(_NO_DIFF)
 
     async def _head(self, merge_request: MergeRequest) -> str | None:
-        """The branch knows of a push first. A fork's commits can be read here only once `sha` names them."""
-        if merge_request.from_fork or not merge_request.is_open:
+        """The branch knows of a push first, but it may be gone, or in a fork that the bot cannot see."""
+        if merge_request.source_project_id is None or not merge_request.is_open:
             return merge_request.sha
-        source = await self.branch(merge_request.source_branch)
-        return source.commit.id if source else merge_request.sha
+        path = f"/projects/{merge_request.source_project_id}/repository/branches/{segment(merge_request.source_branch)}"
+        reply = await self.api.call("GET", path)
+        if reply.status in (403, 404):
+            return merge_request.sha
+        return parse(Branch, require(reply, "read the merge request's branch")).commit.id
 
 
 def project_url(merge_request: MergeRequest) -> str:

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
 
 import structlog
 
-from bot.forges.forge import CHECK_NAME, CheckResult, Forbidden
+from bot.forges.forge import CHECK_NAME, CheckResult, Forbidden, Visibility
 from bot.forges.gitlab.api import complaint, require
 from bot.forges.gitlab.merge_request import MergeRequestApi
 from bot.forges.gitlab.payloads import MergeRequest, Pipeline, Status
@@ -43,23 +42,30 @@ class _Survey:
 
 
 class CommitStatus:
-    """It keeps no state of its own: any process can end what another began."""
+    """Each call starts from what GitLab shows, so any process can end what another began."""
 
     def __init__(self, merge_request: MergeRequestApi, pipelines: Pipelines, head: str) -> None:
         self._merge_request = merge_request
         self._api = merge_request.api
         self._pipelines = pipelines
         self._head = head
+        self._refused = False
+
+    @property
+    def shows(self) -> Visibility:
+        """A fork's merge request gets a status only while it has a pipeline here, so none is promised."""
+        return "nothing" if self._refused or self._merge_request.from_fork else "title"
 
     async def start(self) -> None:
         try:
             survey, pipeline_is_due = await self._await_pipeline(_PAUSES_AT_START)
             if not pipeline_is_due and (place := self._place(survey)):
-                await self._show(survey, place, "running", "Checking")
+                self._refused = not await self._show(survey, place, "running", "Checking")
         except Forbidden as refusal:
+            self._refused = True
             _log.warning("status not started", cause=str(refusal))
 
-    async def finish(self, result: CheckResult) -> Literal["everything", "title", "nothing"]:
+    async def finish(self, result: CheckResult) -> Visibility:
         state = "failed" if result.conclusion == "failure" else "success"
         description = _fit((_NEUTRAL_PREFIX if result.conclusion == "neutral" else "") + result.title)
         try:
@@ -67,10 +73,11 @@ class CommitStatus:
             place = self._place(survey)
             # The merge request may have got another pipeline since the status was started.
             await self._end_unfinished(survey, state, description, but=place)
-            return "title" if place and await self._show(survey, place, state, description) else "nothing"
+            self._refused = not (place and await self._show(survey, place, state, description))
         except Forbidden as refusal:
+            self._refused = True
             _log.warning("status not finished", cause=str(refusal))
-            return "nothing"
+        return self.shows
 
     async def cancel(self) -> None:
         try:
