@@ -3,7 +3,7 @@
 import os
 from typing import Literal
 
-from bot.render.terminal import findings_text, tally
+from bot.render.terminal import findings_text, subtasks_text, tally
 from bot.report import Conclusion, Report
 
 Format = Literal["text", "json", "sarif", "codequality"]
@@ -21,9 +21,10 @@ def formatted(report: Report, conclusion: Conclusion, wanted: Format, *, colour:
             from importlib.metadata import version
 
             from bot.bbj.rules import RULES
+            from bot.checks.code.uses import USE_RULES
             from bot.render.sarif import to_sarif
 
-            return to_sarif(report, RULES, version("bbj-bot"))
+            return to_sarif(report, RULES | USE_RULES, version("bbj-bot"))
         case "codequality":
             from bot.render.codequality import to_codequality
 
@@ -43,9 +44,18 @@ def for_the_log(text: str) -> str:
 
 
 def _text(report: Report, colour: bool) -> str:
-    parts = [findings_text(report, colour=colour), _planning_text(report), tally(report)]
+    parts = [
+        findings_text(report, colour=colour),
+        subtasks_text(report.subtasks),
+        _tasks(report, colour),
+        tally(report),
+    ]
     return "\n".join(f"{part.rstrip()}\n" for part in parts if part)
 
 
-def _planning_text(report: Report) -> str:
-    return ""
+def _tasks(report: Report, colour: bool) -> str:
+    if not report.tasks:
+        return ""
+    from bot.render.checklist_terminal import checklist_text
+
+    return checklist_text(report.tasks, colour=colour)

@@ -1,38 +1,16 @@
 """The `bbj-bot` command."""
 
+import gc
 import sys
 from collections.abc import Sequence
-from importlib import import_module
-from typing import Annotated
-
-import typer
-
-from bot.cli.output import emit, tell
-from bot.cli.wiring import CannotRun
-from bot.forges.local_git import GitError
 
 _COULD_NOT_RUN = 2
-# Each command is the function of its name in this module of bot.cli.
-_MODULES = {
-    "check": "check",
-    "align": "align",
-    "verify": "verify",
-    "review": "review",
-    "serve": "serve",
-    "worker": "serve",
-    "doctor": "doctor",
-}
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, and end in SystemExit with its status."""
-    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        application(arguments[0] if arguments else None)(arguments, prog_name="bbj-bot")
-    except (CannotRun, GitError, OSError) as error:
-        for line in f"bbj-bot: {error}".split("\n"):
-            tell(line)
-        sys.exit(_COULD_NOT_RUN)
+        _run(sys.argv[1:] if arguments is None else arguments)
     except Exception:  # noqa: BLE001 - Python's own status for a crash is 1, which here means findings
         import traceback
 
@@ -40,26 +18,22 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(_COULD_NOT_RUN)
 
 
-def application(wanted: str | None = None) -> typer.Typer:
-    """With the wanted command alone, if there is one of that name: importing them all takes seconds."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    app.callback()(_options)
-    for name in [wanted] if wanted in _MODULES else _MODULES:
-        app.command(name)(getattr(import_module(f"bot.cli.{_MODULES[name]}"), name))
-    return app
+def _run(arguments: Sequence[str]) -> None:
+    # Imports are most of a short run. What they make is never garbage, so the collector is kept from searching it.
+    gc.disable()
+    try:
+        from bot.cli.commands import application
+        from bot.cli.output import tell
+        from bot.cli.wiring import CannotRun
+        from bot.forges.local_git import GitError
 
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        emit(f"bbj-bot {version('bbj-bot')}")
-        raise typer.Exit
-
-
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
-    ] = False,
-) -> None:
-    """Check BBj code and its planning files, here or on GitHub and GitLab."""
+        command = application(arguments[0] if arguments else None)
+    finally:
+        gc.freeze()
+        gc.enable()
+    try:
+        command(arguments, prog_name="bbj-bot")
+    except (CannotRun, GitError, OSError) as error:
+        for line in f"bbj-bot: {error}".split("\n"):
+            tell(line)
+        sys.exit(_COULD_NOT_RUN)

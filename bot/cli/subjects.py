@@ -8,7 +8,8 @@ from pathlib import Path
 
 from bot.changes.change import Change, ChangedFile
 from bot.changes.tree import MAX_READ_BYTES, MemoryTree, Tree
-from bot.checks.code.check import check_code, checked_format
+from bot.checks.code.check import check_code
+from bot.checks.code.selection import file_kind
 from bot.cli.paths import Selection, located
 from bot.cli.wiring import CannotRun, project_root, read_config
 from bot.forges.local import CommitTree, WorkingTree, local_change
@@ -74,9 +75,7 @@ class Files(Subject):
         covered = [path for path in named if self.config.covers(path)]
         excluded = [self.as_given(path) for path in named if not self.config.covers(path)]
         return Report(
-            unchecked=tuple(
-                Unchecked(path, _UNKNOWN_KIND) for path in covered if not checked_format(path, self.config)
-            ),
+            unchecked=tuple(Unchecked(path, _UNKNOWN_KIND) for path in covered if not file_kind(path, self.config)),
             notes=tuple(f"{CONFIG_PATH} leaves out `{path}`." for path in excluded),
         )
 

@@ -2,10 +2,10 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from bot.report import Finding, Report, Suggestion
+from bot.report import Finding, Report, SubtaskResult, Suggestion
 
 _TAB_STOP = 8
 _SHOWN_BEFORE_CARET, _SHOWN_AFTER_CARET = 100, 100
@@ -56,6 +56,20 @@ def tally(report: Report) -> str:
     if unchecked := len({item.path for item in report.unchecked}):
         sentences.append(f"Could not check {counted(unchecked, 'file')}.")
     return " ".join(sentences)
+
+
+def subtasks_text(subtasks: Sequence[SubtaskResult]) -> str:
+    """How many are aligned, and which were not checked. A misaligned one is a finding."""
+    if not subtasks:
+        return ""
+    unchecked: dict[tuple[str, str | None], list[str]] = {}
+    for subtask in (each for each in subtasks if each.status == "unchecked"):
+        unchecked.setdefault((subtask.path, subtask.reason), []).append(subtask.id)
+    lines = [f"{path}: not checked: {', '.join(ids)}: {reason}" for (path, reason), ids in unchecked.items()]
+    lines.append(
+        f"{sum(each.status == 'aligned' for each in subtasks)} of {counted(len(subtasks), 'subtask')} aligned."
+    )
+    return "".join(f"{printable(line)}\n" for line in lines)
 
 
 def counted(number: int, noun: str) -> str:

@@ -9,6 +9,7 @@ import pytest
 
 from bot.cli.progress import ProgressBar
 from tests.cli.command import BROKEN, CLEAN, EXECUTABLE, run, spawn
+from tests.fakes.claude import FakeClaude
 
 SLOW_IMPORTS = {"anthropic", "dbos", "httpx2", "markdown_it", "pydantic", "rich", "sqlalchemy", "structlog"}
 
@@ -24,8 +25,8 @@ def folder(tmp_path, monkeypatch):
 
 
 def test_checking_programs_loads_no_large_library():
-    with_a_key = {"ANTHROPIC_API_KEY": "unused", "ANTHROPIC_BASE_URL": "http://127.0.0.1:9"}
-    ended = spawn("check", "clean.bbj", "broken.bbj", PYTHONPROFILEIMPORTTIME="1", **with_a_key)
+    with FakeClaude([]).served() as claude:
+        ended = spawn("check", "clean.bbj", "broken.bbj", PYTHONPROFILEIMPORTTIME="1", **claude.environment)
     loaded = {line.rpartition("|")[2].strip() for line in ended.err.splitlines()}
     assert ended.status == 1
     assert "typer" in loaded

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.render.terminal import findings_text, printable, tally
-from bot.report import Finding, OldErrors, OptOut, Report, Suggestion, Unchecked
+from bot.render.terminal import findings_text, printable, subtasks_text, tally
+from bot.report import Finding, OldErrors, OptOut, Report, SubtaskResult, Suggestion, Unchecked
 
 FINDING = Finding("code", "foreign-operator", "error", "a.bbj", 12, 12, 5, "BBj has no `==`", "if a==1 then stop")
 FIX = Suggestion(12, 12, ("if a=1 then stop",), ("if a==1 then stop",), "rule", "builtin")
@@ -73,6 +73,12 @@ def test_ordinary_text_is_left_alone():
 
 def test_colour_is_only_given_when_asked_for():
     assert "\x1b[1;31merror:\x1b[0m" in findings_text(Report((FINDING,)), colour=True)
+
+
+def test_subtasks_that_were_not_checked_are_named_with_the_reason():
+    unchecked = [SubtaskResult(name, "s.json", "Title", "unchecked", reason="no key") for name in ("S-1", "S-2")]
+    shown = subtasks_text([*unchecked, SubtaskResult("S-3", "s.json", "Title", "aligned")])
+    assert shown == "s.json: not checked: S-1, S-2: no key\n1 of 3 subtasks aligned.\n"
 
 
 def test_what_is_no_finding_is_listed_too():

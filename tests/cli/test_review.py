@@ -1,0 +1,126 @@
+import json
+
+import pytest
+
+from tests.cli.command import BROKEN, CLEAN, MENDED, run
+from tests.fakes.forge import Fault
+from tests.fakes.github import FakeGitHub
+from tests.fakes.gitlab import FakeGitLab
+
+
+@pytest.fixture(params=[FakeGitHub, FakeGitLab], ids=lambda kind: kind.name)
+def forge(request, tmp_path):
+    with request.param(tmp_path / "forge").served() as forge:
+        forge.diff_lag = 0
+        yield forge
+
+
+@pytest.fixture
+def github(tmp_path):
+    with FakeGitHub(tmp_path / "github").served() as forge:
+        yield forge
+
+
+def with_token(forge, *, read_only=False):
+    if forge.name == "github":
+        return {"GITHUB_API_URL": forge.api_url, "GITHUB_TOKEN": forge.actions_token(read_only=read_only)}
+    return {"GITLAB_URL": forge.instance_url, "GITLAB_TOKEN": forge.read_only_token if read_only else forge.token}
+
+
+def in_ci(forge, pull, folder, *, read_only=False):
+    """Only what a job is given without being told."""
+    variables = with_token(forge, read_only=read_only)
+    if forge.name == "github":
+        (folder / "event.json").write_text(json.dumps({"pull_request": {"number": pull.number}}))
+        job = {"GITHUB_REPOSITORY": forge.full_name, "GITHUB_EVENT_PATH": folder / "event.json"}
+        return variables | job | {"GITHUB_ACTIONS": "true"}
+    return {
+        "GITLAB_CI": "true",
+        "GITLAB_TOKEN": variables["GITLAB_TOKEN"],
+        "CI_SERVER_URL": forge.instance_url,
+        "CI_MERGE_REQUEST_PROJECT_URL": forge.pull_url(pull).partition("/-/")[0],
+        "CI_MERGE_REQUEST_IID": pull.number,
+    }
+
+
+def states(forge, pull):
+    return [shown.state for shown in forge.shown(forge.head(pull))]
+
+
+def test_from_red_to_green_without_saying_anything_twice(forge):
+    pull = forge.open({"a.bbj": BROKEN})
+    for _ in range(2):
+        ended = run("review", forge.pull_url(pull), **with_token(forge))
+        assert (ended.status, ended.err, states(forge, pull)[-1]) == (1, "", "failure")
+        assert ended.out.startswith("a.bbj:1:")
+    [discussion] = pull.discussions
+    forge.apply_suggestion(pull, discussion)
+    assert forge.read(pull, "a.bbj") == MENDED.encode()
+    assert run("review", forge.pull_url(pull), **with_token(forge)).status == 0
+    assert states(forge, pull) == ["success"]
+
+
+def test_finds_its_pull_request_in_ci(forge, tmp_path):
+    forge.open({"other.bbj": CLEAN})
+    pull = forge.open({"a.bbj": BROKEN})
+    assert run("review", **in_ci(forge, pull, tmp_path)).status == 1
+    assert len(pull.discussions) == 1
+
+
+def test_a_dry_run_prints_the_plan_and_writes_nothing(forge):
+    pull = forge.open({"a.bbj": BROKEN})
+    ended = run("review", forge.pull_url(pull), "--dry-run", **with_token(forge))
+    assert ended.status == 1
+    assert "comment on a.bbj:1" in ended.out
+    assert (pull.discussions, pull.notes, states(forge, pull)) == ([], [], [])
+    assert {method for method, path in forge.calls if not path.endswith("/graphql")} <= {"GET", "HEAD"}
+
+
+@pytest.mark.parametrize(("code", "status"), [(BROKEN, 1), (CLEAN, 0)])
+def test_a_read_only_token_leaves_the_log_and_the_status(forge, tmp_path, code, status):
+    pull = forge.open({"a.bbj": code}, fork=True)
+    ended = run("review", **in_ci(forge, pull, tmp_path, read_only=True))
+    assert ended.status == status
+    assert "may not write" in ended.err
+    assert ("\n::error file=a.bbj,line=1," in ended.out) == (forge.name == "github" and code == BROKEN)
+    assert (pull.discussions, pull.notes) == ([], [])
+
+
+def test_comment_commands_are_not_run(forge):
+    pull = forge.open({"a.bbj": BROKEN})
+    forge.comment(pull, "/validate fix")
+    run("review", forge.pull_url(pull), **with_token(forge))
+    assert forge.read(pull, "a.bbj") == BROKEN.encode()
+
+
+def test_the_token_is_not_sent_to_the_host_of_a_url(forge, tmp_path):
+    with type(forge)(tmp_path / "other").served() as other:
+        ended = run("review", other.pull_url(other.open({"a.bbj": BROKEN})), **with_token(forge))
+    assert (ended.status, other.calls, forge.calls) == (2, [], [])
+
+
+def test_a_missing_token_is_named(forge):
+    name = f"{forge.name.upper()}_TOKEN"
+    ended = run("review", forge.pull_url(forge.open({"a.bbj": CLEAN})), **with_token(forge) | {name: ""})
+    assert ended.status == 2
+    assert f"Set {name}" in ended.err
+
+
+@pytest.mark.parametrize("token", ["not-the-token", "pasted\u200b-tökén", "two\nlines"])
+def test_a_wrong_token_is_reported_and_not_shown(forge, token):
+    variables = with_token(forge) | {f"{forge.name.upper()}_TOKEN": token}
+    ended = run("review", forge.pull_url(forge.open({"a.bbj": CLEAN})), **variables)
+    assert (ended.status, ended.out, ended.err.count("\n")) == (2, "", 1)
+    assert token[-5:] not in ended.err
+
+
+def test_a_pull_request_that_does_not_exist(forge):
+    ended = run("review", forge.pull_url(forge.open({"a.bbj": CLEAN})) + "0", **with_token(forge))
+    assert (ended.status, ended.err.count("\n")) == (2, 1)
+
+
+def test_a_failure_halfway_leaves_no_check_running(github):
+    pull = github.open({"a.bbj": BROKEN})
+    github.faults.append(Fault("GET", "/files$", status=404, times=99))
+    assert run("review", github.pull_url(pull), **with_token(github)).status == 2
+    assert states(github, pull) == ["failure"]
