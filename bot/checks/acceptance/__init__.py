@@ -1,1 +1,1 @@
-"""Do the criteria of a task that is claimed done hold?"""
+"""The check of tasks that are claimed done. Rules decide; no model takes part."""

@@ -1,0 +1,103 @@
+"""What a person's decision is tied to. The digests are stored in markers, so their recipes must not change."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from bot.changes.hunks import diff_hunks
+from bot.changes.tree import Unreadable
+from bot.checks.acceptance.names import clean_path
+from bot.checks.acceptance.outcome import Undecided, code
+from bot.checks.acceptance.scope import Run, Scope
+from bot.checks.acceptance.tasks import is_task_file
+from bot.tools import digest
+
+# 128 bits: short in a comment, and too long for anyone to make two versions of the work agree.
+_DIGITS = 32
+_MAX_POINTED_LINES = 200
+_POINTER = re.compile(r"(.{1,300}?)(?::L?|#L)([1-9][0-9]{0,6})(?:[-–]L?([1-9][0-9]{0,6}))?")
+
+
+@dataclass(frozen=True, slots=True)
+class Pointer:
+    path: str
+    first: int
+    last: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.first}" + (f"-{self.last}" if self.last != self.first else "")
+
+
+@dataclass(frozen=True, slots=True)
+class Pointed:
+    """What stands where a pointer points."""
+
+    path: str
+    lines: tuple[str, ...] = ()
+    fault: str | None = None  # why it does not check out
+
+
+def binding(criterion: str, subject: object) -> str:
+    return digest(criterion, subject)[:_DIGITS]
+
+
+async def work_digest(scope: Scope, named: Collection[str], task_files: Collection[str]) -> str:
+    """Of the files that the task names, or else of the change's."""
+    run = scope.run
+    named = set(named) - scope.own_files
+    changed = [path for path in run.changed if path not in task_files]
+    if named.isdisjoint(changed):
+        paths: Iterable[str] = (*named, *changed)
+    else:
+        words = " ".join(scope.task.criteria)
+        paths = (*named, *(path for path in changed if posixpath.basename(path) in words))
+    contents = {path: await _fingerprint(path, run) for path in paths}
+    # Files that the forge left out can change unseen, so then any push counts.
+    unseen = run.head.revision if run.change and run.change.hidden else None
+    return digest(contents, scope.response, scope.task.working_directory, unseen)
+
+
+async def _fingerprint(path: str, run: Run) -> str | None:
+    if path not in run.fingerprints:
+        found = await run.head.fingerprint(path) if path in run.head.paths or not run.head.complete else None
+        if isinstance(found, Unreadable):
+            file = run.changed.get(path)
+            found = (file.content_id or run.head.revision) if file else found.reason
+        run.fingerprints[path] = found
+    return run.fingerprints[path]
+
+
+def read_pointer(text: str) -> Pointer | None:
+    match = _POINTER.fullmatch(text.strip().strip("`"))
+    if not match or int(match[3] or match[2]) < int(match[2]):
+        return None
+    return Pointer(match[1], int(match[2]), int(match[3] or match[2]))
+
+
+async def follow(pointer: Pointer, scope: Scope) -> Pointed:
+    """Evidence checks out if it points at a few lines, of which the change wrote at least one that says something."""
+    try:
+        path = clean_path(pointer.path)
+        path = path if path in scope.run.changed else scope.path_of(path)
+    except Undecided as undecided:
+        return Pointed(pointer.path, fault=str(undecided))
+    file = scope.run.changed.get(path)
+    if path in scope.own_files or is_task_file(path):
+        return Pointed(path, fault="A task file is no evidence.")
+    content = await scope.run.head.read(path) if file and not file.removed else None
+    if not file or not isinstance(content, bytes) or b"\0" in content:
+        return Pointed(path, fault=f"{code(path)} is not a text file of this change.")
+    all_lines = content.removesuffix(b"\n").split(b"\n")
+    if pointer.last > len(all_lines) or pointer.last - pointer.first >= _MAX_POINTED_LINES:
+        return Pointed(path, fault=f"The lines are past the end of the file, or more than {_MAX_POINTED_LINES}.")
+    lines = tuple(line.decode(errors="replace").strip() for line in all_lines[pointer.first - 1 : pointer.last])
+    hunks = file.hunks
+    if hunks is None:
+        old = await scope.run.diff().base.read(file.old_path) if file.old_path else b""
+        hunks = await scope.run.tools.offload(diff_hunks, old, content) if isinstance(old, bytes) else ()
+    added = {number for hunk in hunks for number, old in enumerate(hunk.old_lines, hunk.start) if old is None}
+    written = [line for number, line in enumerate(lines, pointer.first) if number in added and line]
+    if not any(scope.echo not in line for line in written):
+        return Pointed(path, lines, "The change wrote none of these lines, or they only quote the criterion.")
+    return Pointed(path, lines)

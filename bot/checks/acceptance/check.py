@@ -1,0 +1,65 @@
+"""The acceptance check: of the tasks that a change claims, or of those in one file."""
+
+import asyncio
+from collections.abc import Iterator, Mapping, Sequence
+from types import MappingProxyType
+
+from bot.changes.change import Change
+from bot.checks.acceptance.claims import Claim, Claims, find_claims
+from bot.checks.acceptance.demands import edits
+from bot.checks.acceptance.files import Files
+from bot.checks.acceptance.judging import judge_claim, result_of, with_decisions
+from bot.checks.acceptance.outcome import code, counted
+from bot.checks.acceptance.scope import Run
+from bot.report import Decision, Finding, Report, Severity, TaskResult
+from bot.settings.repository import RepositoryConfig
+from bot.tools import Tools
+
+
+async def check_acceptance(
+    change: Change,
+    config: RepositoryConfig,
+    tools: Tools,
+    decisions: Sequence[Decision] = (),
+    failed_heads: Mapping[str, int] = MappingProxyType({}),
+) -> Report:
+    """`failed_heads` counts, for each task's reference, the earlier heads on which it had a next step."""
+    if not config.acceptance.enabled:
+        return Report()
+    found = await find_claims(change, config)
+    if not found.claims:
+        return Report(unchecked=tuple(found.unchecked))
+    return await check_claims(found, await start_run(change, config, tools), decisions, failed_heads)
+
+
+async def start_run(change: Change, config: RepositoryConfig, tools: Tools) -> Run:
+    return Run(await Files.of(change.head), config, tools, change, change.repository_name)
+
+
+async def check_claims(
+    found: Claims, run: Run, decisions: Sequence[Decision] = (), failed_heads: Mapping[str, int] | None = None
+) -> Report:
+    tasks, findings = [], []
+    for claim in found.claims:
+        judged = await with_decisions(await judge_claim(claim, run, found.task_files), decisions)
+        result = result_of(judged, None if failed_heads is None else failed_heads.get(claim.task.reference, 0))
+        tasks.append(result)
+        findings += _findings(claim, result)
+        # With every file in memory nothing above yields, and the service has webhooks to answer.
+        await asyncio.sleep(0)
+    return Report(findings=tuple(findings), unchecked=tuple(found.unchecked), tasks=tuple(tasks))
+
+
+def _findings(claim: Claim, result: TaskResult) -> Iterator[Finding]:
+    if result.status == "failed":
+        failed = (f"Criterion {n}: {it.evidence}" for n, it in enumerate(result.criteria, 1) if it.status == "failed")
+        first, *others = [*result.problems, *failed]
+        more = f" The checklist has {counted(len(others), 'more reason')}." if others else ""
+        yield _finding(result, "task-failed", "error", f"{code(result.id)} is not done. {first}{more}")
+    if changes := list(edits(claim)):
+        more = f" It makes {counted(len(changes) - 1, 'more such edit')}." if len(changes) > 1 else ""
+        yield _finding(result, "criteria-changed", "warning", f"{code(result.id)} is claimed done. {changes[0]}{more}")
+
+
+def _finding(result: TaskResult, rule: str, severity: Severity, message: str) -> Finding:
+    return Finding("acceptance", rule, severity, result.path, result.line, result.line, 1, message, subject=result.id)

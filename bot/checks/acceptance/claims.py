@@ -1,0 +1,189 @@
+"""Which tasks a change says are done."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from bot.changes.change import Change
+from bot.changes.tree import Tree, Unreadable
+from bot.checks.acceptance.outcome import code
+from bot.checks.acceptance.summary import Summary, mentioned_words, read_summaries
+from bot.checks.acceptance.tasks import Task, is_task_file, may_hold_tasks, read_tasks
+from bot.checks.planning.json_document import BadJson, PastLimit
+from bot.checks.planning.subtasks import is_archived, is_subtask_file, milestone_of
+from bot.report import WHOLE_CHANGE, Unchecked
+from bot.settings.repository import RepositoryConfig
+
+_MAX_FILES_SEARCHED = 200
+
+
+@dataclass(frozen=True)
+class Claim:
+    task: Task
+    before: Task | None = None  # the same task at the base
+    summaries: tuple[Summary, ...] = ()
+    paperwork: frozenset[str] = frozenset()  # other files that only make the claim, such as a summary's
+
+    @property
+    def own_files(self) -> frozenset[str]:
+        return self.paperwork | {self.task.path, (self.before or self.task).path}
+
+
+@dataclass
+class Claims:
+    claims: list[Claim] = field(default_factory=list)
+    unchecked: list[Unchecked] = field(default_factory=list)
+    task_files: set[str] = field(default_factory=set)  # the changed ones, at the base and at the head
+
+
+@dataclass
+class ChangedTasks:
+    """The tasks of the changed files, at the head and at the base."""
+
+    current: list[Task] = field(default_factory=list)
+    earlier: list[Task] = field(default_factory=list)
+    unchecked: list[Unchecked] = field(default_factory=list)
+
+    @property
+    def paths(self) -> set[str]:
+        return {task.path for task in (*self.current, *self.earlier)}
+
+
+async def find_claims(change: Change, config: RepositoryConfig) -> Claims:
+    changed = await read_changed_tasks(change, config)
+    paired = pair_with_base(changed.current, changed.earlier)
+    found = Claims([claim for claim in paired if _is_newly_done(claim)], changed.unchecked, changed.paths)
+    if summaries := read_summaries(change.description):
+        await _attach(summaries, paired, change, config, found)
+    return found
+
+
+def pair_with_base(current: Sequence[Task], earlier: Sequence[Task]) -> list[Claim]:
+    """Find each task at the base: in its own file, or else in one that no longer has it."""
+    places = Counter((task.path, task.id) for task in current)
+    by_id: dict[str, list[Task]] = {}
+    for task in earlier:
+        by_id.setdefault(task.id, []).append(task)
+    claims = []
+    for task in current:
+        namesakes = [old for old in by_id.get(task.id, ()) if old.is_subtask == task.is_subtask]
+        same_file = [old for old in namesakes if old.path == task.path]
+        moved = [old for old in namesakes if (old.path, old.id) not in places and _may_be_moved(old, task)]
+        candidates = same_file or moved
+        # Of several with one id, a done one vouches only for its exact copy.
+        exact = [old for old in candidates if (old.criteria, old.title) == (task.criteria, task.title)]
+        is_ambiguous = len(candidates) > 1 or places[task.path, task.id] > 1
+        fallback = [old for old in candidates if not (is_ambiguous and old.done)]
+        claims.append(Claim(task, min(exact or fallback, key=lambda old: old.done, default=None)))
+    return claims
+
+
+def _may_be_moved(old: Task, new: Task) -> bool:
+    """Ids start again in each milestone, so an id alone does not make it the same task."""
+    is_near = milestone_of(old.path) == milestone_of(new.path) if new.is_subtask else not old.done
+    return is_near or (old.title, old.criteria) == (new.title, new.criteria)
+
+
+def _is_newly_done(claim: Claim) -> bool:
+    task, before = claim.task, claim.before
+    if not task.is_subtask:
+        if before and before.done:
+            return False
+        return task.done or (_is_filed(task) and not (before and _is_filed(before)))
+    # Archiving moves finished subtasks, so only one that was still open is a claim.
+    return task.done and (not before.done if before else not is_archived(task.path))
+
+
+def _is_filed(task: Task) -> bool:
+    return "completed" in posixpath.dirname(task.path).lower().split("/")
+
+
+async def read_changed_tasks(change: Change, config: RepositoryConfig) -> ChangedTasks:
+    changed = ChangedTasks()
+    for file in change.files:
+        if not any(path and may_hold_tasks(path) and config.covers(path) for path in (file.path, file.old_path)):
+            continue
+        now = await _tasks_in(change.head, file.path) if may_hold_tasks(file.path) and not file.removed else []
+        if not (now or is_task_file(file.old_path or file.path)):
+            continue
+        before = await _tasks_in(change.base, file.old_path) if file.old_path else []
+        earlier = [] if isinstance(before, str) else before
+        changed.earlier += earlier
+        if isinstance(now, str):
+            reason = f"Its tasks cannot be read: {now}"
+            changed.unchecked.append(Unchecked(file.path, reason, "acceptance", was_checkable=bool(earlier)))
+        else:
+            changed.current += now
+    return changed
+
+
+async def _tasks_in(tree: Tree, path: str) -> list[Task] | str:
+    """A str says why a file that should hold tasks cannot be read."""
+    content = await tree.read(path)
+    if not isinstance(content, bytes):
+        return content.reason if isinstance(content, Unreadable) and is_task_file(path) else []
+    has_tasks = b'"task_id"' in content.replace(b"\0", b"")
+    if not (has_tasks or is_subtask_file(path)):
+        return []
+    try:
+        return [task for task in read_tasks(path, content) if is_subtask_file(path) or not task.is_subtask]
+    except (BadJson, PastLimit) as error:
+        return str(error) if is_task_file(path) or b'"acceptance_criteria"' in content else []
+
+
+async def _attach(
+    summaries: Sequence[Summary], changed: list[Claim], change: Change, config: RepositoryConfig, found: Claims
+) -> None:
+    """Give each summary to the tasks that it is about, which makes them claims."""
+    by_state = list(found.claims)
+    everywhere: list[Claim] | None = None
+    for summary in summaries:
+        owners = _named(summary.task_id, by_state) or _named(summary.task_id, changed) if summary.task_id else by_state
+        if not owners:
+            everywhere = everywhere or [*changed, *await _unchanged_tasks(change, config)]
+            owners = _owners(summary, changed, everywhere, change.description)
+        if not owners or (summary.task_id and len(owners) > 1):
+            stray = Task(WHOLE_CHANGE, summary.task_id or "summary", title="The summary in the description")
+            found.claims.append(Claim(stray, summaries=(summary,)))
+            found.unchecked.append(Unchecked(WHOLE_CHANGE, _stray_reason(summary, owners), "acceptance"))
+            continue
+        claims = {id(claim.task): claim for claim in found.claims}
+        for owner in owners:
+            claim = claims.get(id(owner.task), owner)
+            claims[id(owner.task)] = replace(claim, summaries=(*claim.summaries, summary))
+        found.claims = list(claims.values())
+
+
+def _named(reference: str, claims: Iterable[Claim]) -> list[Claim]:
+    return [claim for claim in claims if reference in (claim.task.id, claim.task.reference)]
+
+
+def _owners(summary: Summary, changed: list[Claim], everywhere: list[Claim], description: str) -> list[Claim]:
+    still_open = [claim for claim in everywhere if not (claim.task.done or _is_filed(claim.task))]
+    if summary.task_id:
+        return _named(summary.task_id, still_open) or _named(summary.task_id, everywhere)
+    words = mentioned_words(description)
+    mentioned = [claim for claim in still_open if claim.task.id in words]
+    edited = [
+        claim for claim in changed if not claim.before or replace(claim.before, line=claim.task.line) != claim.task
+    ]
+    return next((owners for owners in (mentioned, edited, still_open) if len(owners) == 1), [])
+
+
+def _stray_reason(summary: Summary, owners: Sequence[Claim]) -> str:
+    if owners:
+        return f"Several tasks are called {code(summary.task_id)}. Write the summary's `task_id` as `PATH#ID`."
+    if summary.task_id:
+        return f"The description's summary is about {code(summary.task_id)}, and no task file has that task."
+    return "The description's summary does not say which task it is about. Give it a `task_id`."
+
+
+async def _unchanged_tasks(change: Change, config: RepositoryConfig) -> list[Claim]:
+    changed = {file.path for file in change.files}
+    paths = [path for path in (await change.head.listing()).paths if is_task_file(path) and config.covers(path)]
+    claims = []
+    for path in sorted(set(paths) - changed, key=lambda path: (is_archived(path), path))[:_MAX_FILES_SEARCHED]:
+        tasks = await _tasks_in(change.head, path)
+        claims += [] if isinstance(tasks, str) else [Claim(task, task) for task in tasks]
+    return claims

@@ -1,0 +1,115 @@
+"""What a claim must satisfy besides its criteria."""
+
+import posixpath
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+
+from bot.checks.acceptance.claims import Claim
+from bot.checks.acceptance.names import clean_path
+from bot.checks.acceptance.outcome import Outcome, Undecided, code, settled
+from bot.checks.acceptance.patterns import is_glob
+from bot.checks.acceptance.rules.existence import judge_existence, judge_place
+from bot.checks.acceptance.scope import Place, Scope
+from bot.report import WHOLE_CHANGE
+
+_WATCHED_FIELDS = ("task_type", "required_artifacts", "test_command", "tests_required", "working_directory")
+
+
+@dataclass
+class Artifacts:
+    paths: set[str] = field(default_factory=set)  # the files that the task names, found or not
+    problems: list[str] = field(default_factory=list)
+    doubts: dict[str, Outcome] = field(default_factory=dict)  # by a sentence that a person can accept
+
+
+def standing_problems(claim: Claim, scope: Scope, task_files: Collection[str]) -> Iterator[str]:
+    task = claim.task
+    if not task.criteria and task.path != WHOLE_CHANGE:
+        yield "The task has no acceptance criteria, so nothing can show that it is done."
+    if task.status == "failed":
+        yield "The task's `status` is `failed`."
+    yield from (f"The task's {code(name)} is not of the type it should be." for name in task.malformed)
+    yield from _summary_problems(claim)
+    if task.is_behavioural:
+        if not scope.response:
+            yield "A behavioural task is judged on the summary's `response`, and there is none."
+    elif scope.run.change and not scope.run.change.hidden:
+        is_excused = any(not each.needed_changes and each.status == "completed" for each in claim.summaries)
+        if not is_excused and all(path in task_files for path in scope.run.changed):
+            yield 'Nothing but task files changed. If no change was needed, a summary can say `"neededChanges": false`.'
+
+
+def _summary_problems(claim: Claim) -> Iterator[str]:
+    for summary in claim.summaries:
+        if summary.unreadable:
+            yield "The summary is not valid JSON, so what it claims is unknown."
+        elif summary.status != "completed":
+            yield f"The summary's `status` is {code(summary.status) if summary.status else 'missing'}, not `completed`."
+        if summary.verdict in ("fail", "failed"):
+            yield "The summary's `verdict` is `fail`."
+        yield from (f"The summary's {code(name)} is not of the type it should be." for name in summary.malformed)
+
+
+async def check_artifacts(claim: Claim, scope: Scope) -> Artifacts:
+    artifacts = Artifacts()
+    claimed = dict.fromkeys(name for summary in claim.summaries for name in summary.files)
+    for name in dict.fromkeys((*claim.task.required_artifacts, *claimed)):
+        source = "The summary lists" if name in claimed else "The task requires"
+        try:
+            clean_path(name)
+        except Undecided:
+            artifacts.problems.append(f"{source} {code(name)}, which is not a plain path inside the repository.")
+            continue
+        outcome = await settled(_judge_artifact(name, name in claimed, scope, artifacts.paths))
+        if outcome.status == "failed":
+            artifacts.problems.append(f"{source} {code(name)}, but {outcome.evidence}")
+        elif outcome.status != "met":
+            artifacts.doubts[f"{source} {code(name, len(name))}"] = replace(outcome, rule="artifact")
+    return artifacts
+
+
+async def _judge_artifact(name: str, is_claimed: bool, scope: Scope, paths: set[str]) -> Outcome:
+    if is_glob(name) and not is_claimed:
+        paths.update(scope.expand(name))
+        return await judge_existence(name, scope)
+    place = await _locate_artifact(name, is_claimed, scope)
+    files = scope.run.head.under(place.path) or (place.path,)
+    paths.update(files)
+    if is_claimed and place.path in scope.own_files:
+        # Agents list the task file among those that they updated. It is no evidence, and no fault.
+        outcome = Outcome("met", "")
+    else:
+        outcome = await judge_place(place, scope, True, "folder" if place.kind == "folder" else "file")
+    if outcome.status == "failed" or not is_claimed or scope.run.change is None:
+        return outcome
+    if any(path in scope.run.changed for path in files):
+        return outcome
+    if scope.run.change.hidden:
+        raise Undecided(f"It may be among the files left out. {scope.run.change.hidden}")
+    return Outcome("failed", "the change does not touch it.")
+
+
+async def _locate_artifact(name: str, is_claimed: bool, scope: Scope) -> Place:
+    if is_claimed:
+        # Agents give paths from the task's folder or from the root.
+        from_root = clean_path(name)
+        for path in (posixpath.join(scope.folder, from_root), from_root):
+            if path in scope.run.head.paths:
+                return Place(name, path, "file")
+    return await scope.locate(name, exact=True)
+
+
+def edits(claim: Claim) -> Iterator[str]:
+    """How the change altered what the task asks for."""
+    task, before = claim.task, claim.before
+    if before is None:
+        return
+    kept = set(task.criteria)
+    for criterion in before.criteria:
+        if criterion not in kept:
+            yield f"This change edits or removes the criterion {code(criterion, 300)}."
+    for name in _WATCHED_FIELDS:
+        old, new = getattr(before, name), getattr(task, name)
+        is_stricter = set(old) <= set(new) if isinstance(old, tuple) else name.startswith("test") and not old
+        if old != new and not is_stricter:
+            yield f"This change edits the task's {code(name)}."

@@ -1,0 +1,145 @@
+"""A tree's names and texts, as one run sees them. Each file is read once."""
+
+import asyncio
+import hashlib
+import posixpath
+import re
+import unicodedata
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from bot.changes.tree import Listing, Tree, Unreadable
+from bot.checks.acceptance.outcome import Undecided
+from bot.checks.acceptance.patterns import compile_glob, utf8
+
+# On a forge each file costs a request, of which an installation has 5,000 an hour.
+MAX_COMMITTED_FILES = 1_000
+MAX_WORKING_FILES = 20_000
+MAX_BYTES = 64_000_000
+_READS_AT_ONCE = 16
+
+_LFS_POINTER = b"version https://git-lfs."
+_TOKENIZED = b"<<bbj>>"
+
+
+@dataclass(frozen=True)
+class Text:
+    """A file's content as UTF-8 with LF line ends, however it was saved."""
+
+    content: bytes
+    is_utf8: bool  # if not, its letters outside ASCII are unknown
+    is_binary: bool  # then `content` lacks the NUL bytes, so that UTF-16 still shows its words
+
+    def line_at(self, offset: int) -> int:
+        return self.content.count(b"\n", 0, offset) + 1
+
+    @cached_property
+    def lines(self) -> list[bytes]:
+        return self.content.splitlines()
+
+
+def as_text(raw: bytes) -> Text:
+    is_binary = b"\0" in raw or raw.startswith(_TOKENIZED)
+    content = raw.replace(b"\0", b"").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if content.isascii():
+        return Text(content, not is_binary, is_binary)
+    decoded = content.decode("utf-8-sig", "replace")
+    return Text(utf8(unicodedata.normalize("NFC", decoded)), not is_binary and "\ufffd" not in decoded, is_binary)
+
+
+class Files:
+    def __init__(self, tree: Tree, listing: Listing, revision: str | None) -> None:
+        self.paths = listing.paths
+        self.complete = listing.complete
+        self.revision = revision
+        self._tree = tree
+        self._contents: dict[str, bytes | Unreadable | None] = {}
+        self._texts: dict[str, Text | Unreadable] = {}
+        self._globs: dict[str, tuple[str, ...]] = {}
+        self._max_files = MAX_COMMITTED_FILES if revision else MAX_WORKING_FILES
+        self._searched: set[str] = set()
+        self._room = MAX_BYTES
+
+    @classmethod
+    async def of(cls, tree: Tree) -> "Files":
+        return cls(tree, await tree.listing(), await tree.revision())
+
+    async def read(self, path: str) -> bytes | Unreadable | None:
+        if path not in self._contents:
+            if self._room <= 0:
+                return Unreadable(f"one run reads at most {MAX_BYTES:,} bytes")
+            content = self._contents[path] = await self._tree.read(path)
+            self._room -= len(content) if isinstance(content, bytes) else 0
+        return self._contents[path]
+
+    async def text(self, path: str) -> Text | Unreadable:
+        if path not in self._texts:
+            content = await self.read(path)
+            if not isinstance(content, bytes):
+                return content or Unreadable("it is not a file")
+            is_pointer = content.startswith(_LFS_POINTER)
+            self._texts[path] = Unreadable("it is a Git LFS pointer") if is_pointer else as_text(content)
+        return self._texts[path]
+
+    async def texts(self, paths: Sequence[str]) -> list[Text | Unreadable]:
+        """For a search of many files. Raise Undecided, before any read, if they are too many."""
+        unread = [path for path in paths if path not in self._contents]
+        if len(self._searched) + len(unread) > self._max_files:
+            raise Undecided(f"This needs {len(paths):,} files, and one run searches at most {self._max_files:,}.")
+        self._searched.update(unread)
+        if self.revision:
+            for start in range(0, len(unread), _READS_AT_ONCE):
+                await asyncio.gather(*map(self.read, unread[start : start + _READS_AT_ONCE]))
+        return [await self.text(path) for path in paths]
+
+    async def fingerprint(self, path: str) -> str | Unreadable | None:
+        """Equal for equal bytes. It keeps no content, so it has no limit."""
+        content = self._contents[path] if path in self._contents else await self._tree.read(path)
+        return hashlib.sha256(content).hexdigest() if isinstance(content, bytes) else content
+
+    def under(self, folder: str) -> tuple[str, ...]:
+        """The files in a folder at any depth, in order. The root is ""."""
+        return self._starting_with(f"{folder}/") if folder else self._sorted
+
+    def matching(self, glob: str) -> tuple[str, ...]:
+        if glob not in self._globs:
+            pattern = compile_glob(glob)
+            fixed = re.split(r"[*?\[\]{}]", glob)
+            candidates = (path for path in self._starting_with(fixed[0]) if path.endswith(fixed[-1].lstrip("/")))
+            self._globs[glob] = tuple(path for path in candidates if pattern.fullmatch(utf8(path)))
+        return self._globs[glob]
+
+    def resembling(self, name: str) -> list[str]:
+        """Files and folders whose path ends with `name`, ignoring case and how accents are encoded."""
+        ending = _folded(f"/{name}")
+        namesakes = self._by_name.get(posixpath.basename(ending), ())
+        return [path for path in namesakes if _folded(f"/{path}").endswith(ending)]
+
+    @cached_property
+    def folders(self) -> frozenset[str]:
+        folders = {""}
+        for path in self.paths:
+            while (path := posixpath.dirname(path)) not in folders:
+                folders.add(path)
+        return frozenset(folders)
+
+    @cached_property
+    def _sorted(self) -> tuple[str, ...]:
+        return tuple(sorted(self.paths))
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name = defaultdict(list)
+        for path in (*self._sorted, *sorted(self.folders)):
+            by_name[_folded(path.rpartition("/")[2])].append(path)
+        return by_name
+
+    def _starting_with(self, prefix: str) -> tuple[str, ...]:
+        return self._sorted[bisect_left(self._sorted, prefix) : bisect_left(self._sorted, f"{prefix}\U0010ffff")]
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

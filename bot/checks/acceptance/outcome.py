@@ -1,0 +1,58 @@
+"""What a rule makes of a statement."""
+
+from collections.abc import Awaitable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+Status = Literal["met", "failed", "pending", "needs_person"]
+
+_WORST_FIRST: tuple[Status, ...] = ("failed", "pending", "needs_person", "met")
+_FACTS_SHOWN = 4
+
+
+class Undecided(Exception):
+    """The rules cannot tell. The message is a sentence that says why."""
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    status: Status
+    evidence: str
+    path: str | None = None
+    line: int | None = None
+    url: str | None = None
+    rule: str | None = None
+    inferred: bool = False  # it rests on a guess, such as which file a bare name means
+
+
+def verdict(holds: bool, evidence: str, path: str | None = None, line: int | None = None) -> Outcome:
+    return Outcome("met" if holds else "failed", evidence, path, line)
+
+
+async def settled(judging: Awaitable[Outcome]) -> Outcome:
+    try:
+        return await judging
+    except Undecided as undecided:
+        return Outcome("needs_person", str(undecided))
+
+
+def all_of(outcomes: Sequence[Outcome]) -> Outcome:
+    """The worst of them, with the evidence of all that are as bad. Nothing at all is no proof."""
+    if not outcomes:
+        return Outcome("needs_person", "There is nothing to check.")
+    status = min((outcome.status for outcome in outcomes), key=_WORST_FIRST.index)
+    worst = [outcome for outcome in outcomes if outcome.status == status]
+    facts = list(dict.fromkeys(outcome.evidence for outcome in worst))
+    if len(facts) > _FACTS_SHOWN:
+        facts[_FACTS_SHOWN:] = [f"And {len(facts) - _FACTS_SHOWN:,} more."]
+    return replace(worst[0], evidence=" ".join(facts), inferred=any(outcome.inferred for outcome in outcomes))
+
+
+def code(text: str, limit: int = 120) -> str:
+    """Users' text as the code of a message."""
+    short = text if len(text) <= limit else f"{text[: limit - 1]}…"
+    return "`" + short.replace("`", "'").replace("\n", " ") + "`"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")

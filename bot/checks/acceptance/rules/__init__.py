@@ -1,0 +1,1 @@
+"""The sentences that can be decided, one module for each kind."""

@@ -1,0 +1,132 @@
+"""Tests pass; check `lint` passes."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.changes.change import CiResult
+from bot.checks.acceptance.names import looks_like_a_path
+from bot.checks.acceptance.outcome import Outcome, Status, Undecided, all_of, code, settled
+from bot.checks.acceptance.rules.existence import judge_existence
+from bot.checks.acceptance.scope import Scope
+from bot.checks.acceptance.wording import CLEANLY, LITERALS, MODAL, ONE_PATH, PATHS, Clause, Rule
+
+TESTS_RULE = "tests"
+CI_RULES = (TESTS_RULE, "one-test", "check")
+
+_OWN_CHECK = "bbj-bot"
+_STATES: dict[str, tuple[Status, str]] = {
+    "passed": ("met", "passed"),
+    "failed": ("failed", "failed"),
+    "running": ("pending", "is still running"),
+    "skipped": ("needs_person", "was skipped"),
+}
+_PASS = (
+    rf"{MODAL}(?:all )?(?:(?:continues? to )?pass(?:es|ed)?|succeeds?|(?:is|are|remains?|stays?) (?:green|passing)"
+    rf"|exits? (?:with )?(?:code |status )?0){CLEANLY}(?: (?:in|on) ci)?"
+)
+_RUNNER = r"(?:(?:bun|npm|pnpm|yarn|make|mvn|gradle|cargo)(?: run)? test|(?:python3? -m )?pytest)"
+_SCRIPT = r"(?:(?:bun|npm|pnpm|yarn)(?: run)? |make )"
+_CHECK_NOUN = r"(?:ci )?(?:checks?|jobs?|status(?: checks?)?|workflows?)"
+_USUAL_CHECKS = r"(?:lint|linting|linter|type ?-?check|build|mypy|ruff|eslint)"
+_TEST_FILE = re.compile(r"(?:^|[/_.-])(?:tests?|specs?)(?:[/_.-]|$)|(?-i:Tests?\.)|\.bbjt$", re.IGNORECASE)
+# Such tests often run apart from the suite, so a green suite says nothing about them.
+_SET_APART = re.compile(r"e2e|end.to.end|integration|manual|smoke|slow|perf|bench", re.IGNORECASE)
+
+
+async def judge_tests(scope: Scope) -> Outcome:
+    if scope.run.run_tests and scope.task.test_command:
+        return await scope.run.run_tests(scope.task.test_command, scope.folder)
+    if scope.run.head.revision is None and not await scope.run.ci():
+        if scope.task.test_command:
+            raise Undecided("Tests are not run unless you give `--run-tests`.")
+        raise Undecided("There are no CI results here, and the task has no `test_command`.")
+    if not (names := scope.run.config.acceptance.tests):
+        raise Undecided("No CI check is named as the tests. Set `acceptance.tests` in `.bbj-bot.toml`.")
+    return all_of([await _judge_check(name, scope) for name in names])
+
+
+async def _judge_check(name: str, scope: Scope) -> Outcome:
+    if name == _OWN_CHECK:
+        return Outcome("needs_person", "The bot's own check is no evidence.")
+    results = [_outcome(result) for result in await scope.run.ci() if result.name == name]
+    return all_of(results) if results else Outcome("needs_person", f"CI has no result named {code(name)}.")
+
+
+def _outcome(result: CiResult) -> Outcome:
+    status, words = _STATES[result.state]
+    return Outcome(status, f"{code(result.name)} {words}.", url=result.url)
+
+
+async def _tests(clause: Clause, scope: Scope) -> Outcome:
+    outcome = await judge_tests(scope)
+    return replace(outcome, inferred=clause.says("part"))
+
+
+async def _one_test(clause: Clause, scope: Scope) -> Outcome:
+    return await _test_files(clause.paths, scope)
+
+
+async def _test_files(names: Sequence[str], scope: Scope) -> Outcome:
+    """A green suite stands for one of its files."""
+    if not all(map(_TEST_FILE.search, names)):
+        raise Undecided("It is not clear that this names a file of the test suite.")
+    places = all_of([await judge_existence(name, scope) for name in names])
+    if places.status != "met":
+        return places
+    suite = await judge_tests(scope)
+    if suite.status == "failed":
+        raise Undecided(f"{suite.evidence} That may be the fault of another test.")
+    covered = " ".join([*scope.run.config.acceptance.tests, scope.task.test_command]).lower()
+    if apart := [word for name in names for word in _SET_APART.findall(name) if word.lower() not in covered]:
+        raise Undecided(f"Nothing says that the suite includes the {code(apart[0])} tests.")
+    return replace(all_of([suite, places]), inferred=True)
+
+
+async def _checks(clause: Clause, scope: Scope) -> Outcome:
+    return all_of([await _named_check(name, clause, scope) for name in clause.items("names")])
+
+
+async def _named_check(name: str, clause: Clause, scope: Scope) -> Outcome:
+    settings = scope.run.config.acceptance
+    known = tuple(dict.fromkeys((*settings.tests, *settings.checks)))
+    script = re.sub(f"^{_SCRIPT}", "", name)
+    meant = [name] if name in known else [each for each in known if _letters(each) == _letters(script)]
+    if len(meant) == 1:
+        is_guess = clause.says("script") or script != name
+        return replace(await _judge_check(meant[0], scope), inferred=is_guess)
+    if re.fullmatch(_RUNNER, name) or name == scope.task.test_command:
+        return await _runner(name, scope)
+    if looks_like_a_path(path := re.sub(f"^{_RUNNER} ", "", name)):
+        return await settled(_test_files([path], scope))
+    return Outcome("needs_person", f"{code(name)} is not among the `acceptance.checks` of `.bbj-bot.toml`.")
+
+
+async def _runner(command: str, scope: Scope) -> Outcome:
+    if scope.task.test_command not in ("", command):
+        return Outcome("needs_person", f"{code(command)} is not the task's `test_command`.")
+    return replace(await judge_tests(scope), inferred=True)
+
+
+async def _bare_runner(clause: Clause, scope: Scope) -> Outcome:
+    return await _runner(clause.words("runner"), scope)
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[ _-]", "", name.lower())
+
+
+RULES = (
+    Rule(
+        TESTS_RULE,
+        rf"(?:all )?(?:(?:of )?the )?(?:existing |full |whole |ci )?(?P<part>unit )?(?:tests|test suite) {_PASS}",
+        _tests,
+    ),
+    Rule(TESTS_RULE, rf"(?P<runner>{_RUNNER}) {_PASS}", _bare_runner),
+    Rule("one-test", rf"(?:all |the )?(?:unit )?tests? (?:in |file )?(?P<paths>{PATHS}) {_PASS}", _one_test),
+    Rule("one-test", rf"{_RUNNER} (?P<paths>{ONE_PATH}) {_PASS}", _one_test),
+    Rule("check", rf"(?:the )?{_CHECK_NOUN} (?:named |called )?(?P<names>{LITERALS}|[\w:-]++) {_PASS}", _checks),
+    Rule("check", rf"(?:the )?(?P<names>{LITERALS}|[\w:-]++) {_CHECK_NOUN} {_PASS}", _checks),
+    Rule("check", rf"(?:the )?(?P<names>{ONE_PATH}|{_USUAL_CHECKS}) {_PASS}", _checks),
+    Rule("check", rf"(?P<script>{_SCRIPT})(?P<names>[\w:-]++) {_PASS}", _checks),
+)

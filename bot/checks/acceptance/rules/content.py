@@ -1,0 +1,211 @@
+"""`README.md` contains `Credit hold`, or matches /a regex/, or is not empty."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from bot.checks.acceptance.amounts import AMOUNT, NONE, SOME
+from bot.checks.acceptance.files import Text
+from bot.checks.acceptance.names import looks_like_a_path
+from bot.checks.acceptance.outcome import Outcome, Undecided, all_of, code, counted, settled, verdict
+from bot.checks.acceptance.patterns import Pattern, compile_pattern, is_glob, utf8
+from bot.checks.acceptance.rules.existence import judge_place
+from bot.checks.acceptance.scope import Place, Scope
+from bot.checks.acceptance.shell.grep import Grep
+from bot.checks.acceptance.shell.pipeline import judge_search
+from bot.checks.acceptance.wording import (
+    AND,
+    IS,
+    IS_NOT,
+    LITERAL,
+    MODAL,
+    NOT,
+    PATHS,
+    REGEX,
+    SUBJECT_OR_SAME,
+    Clause,
+    Rule,
+)
+
+_TEXT_NOUN = r"(?:the (?:exact |literal )?(?:text|string|phrase|(?P<whole_word>word)|(?P<whole_line>line))s? )"
+# One list takes one conjunction: "`a` and `b` or `c`" has two meanings.
+TEXTS = rf"(?P<texts>{LITERAL}(?:(?:, {LITERAL})*(?P<either>,? n?or {LITERAL})|(?:{AND}{LITERAL})*))"
+CONTAINS = rf"{MODAL}{NOT}?(?:contains?|includes?|(?P<speaks>mentions?|says?))(?P<none> no| neither)?(?: both| either)?"
+MATCHES = (
+    rf"{MODAL}{NOT}?(?:match(?:es)?|(?:contains?|has|have) (?:a line|text) matching)"
+    rf"(?P<called_regex> (?:the )?(?:regex|regexp|pattern|regular expression))? (?P<regex>{REGEX})"
+)
+_IN_PATHS = rf"(?:anywhere )?(?:in|under) (?P<paths>{PATHS})"
+_SLASHED = re.compile(r"/(.+)/([a-z]*)", re.DOTALL)
+
+
+def is_wanted(clause: Clause) -> bool:
+    if clause.says("negated") and clause.says("none"):
+        raise Undecided("The sentence is negated twice.")
+    return clause.wanted and not clause.says("none")
+
+
+def pattern_of(clause: Clause) -> Pattern:
+    slashed = _SLASHED.fullmatch(clause.words("regex"))
+    if not (slashed or clause.says("called_regex")):
+        raise Undecided(f"{code(clause.words('regex'))} may not be a pattern. Write a pattern as `/regex/`.")
+    source, flags = slashed.groups() if slashed else (clause.words("regex"), "")
+    if not set(flags) <= set("gimsu"):
+        raise Undecided(f"The pattern's flags {code(flags)} are not supported.")
+    return compile_pattern(f"(?s){source}" if "s" in flags else source, ignore_case="i" in flags)
+
+
+def any_or_all(outcomes: list[Outcome], clause: Clause, wanted: bool) -> Outcome:
+    met = [outcome for outcome in outcomes if outcome.status == "met"]
+    if wanted and clause.says("either") and (better := met or [o for o in outcomes if o.status != "failed"]):
+        return better[0]
+    return all_of(outcomes)
+
+
+async def _in_each_file(clause: Clause, scope: Scope, judge: Callable[[str, Text], Outcome], wanted: bool) -> Outcome:
+    async def judge_file(place: Place) -> Outcome:
+        return place.missing(wanted=wanted) if place.kind == "missing" else judge(place.path, await scope.text(place))
+
+    async def judge_name(name: str) -> Outcome:
+        outcomes = await scope.for_each(name, judge_file)
+        if wanted and not clause.says("every") and {"met", "failed"} <= {outcome.status for outcome in outcomes}:
+            raise Undecided(f"This holds for some of {code(name)} only. Write `every` if it must hold for all.")
+        return all_of(outcomes)
+
+    return all_of([await settled(judge_name(name)) for name in clause.paths])
+
+
+async def _contains(clause: Clause, scope: Scope) -> Outcome:
+    wanted, literals = is_wanted(clause), clause.items("texts")
+    if len(clause.paths) == 1 and not is_glob(clause.paths[0]):
+        place = await scope.locate(clause.paths[0])
+        if place.kind == "folder" and all(map(looks_like_a_path, literals)):
+            entries = [await settled(_holds_file(place, name, scope, wanted)) for name in literals]
+            return any_or_all(entries, clause, wanted)
+
+    def judge(path: str, text: Text) -> Outcome:
+        outcomes = [_judge_literal(literal, path, text, clause, scope) for literal in literals]
+        return any_or_all(outcomes, clause, wanted)
+
+    return await _in_each_file(clause, scope, judge, wanted)
+
+
+async def _holds_file(folder: Place, name: str, scope: Scope, wanted: bool) -> Outcome:
+    scope.path_of(name)
+    if not wanted:
+        raise Undecided(f"It is not clear whether {code(name)} is a file or text in {code(folder.path)}.")
+    return await judge_place(await scope.locate(f"./{folder.name.rstrip('/')}/{name}"), scope, True, "")
+
+
+def _judge_literal(literal: str, path: str, text: Text, clause: Clause, scope: Scope) -> Outcome:
+    wanted, shown = is_wanted(clause), code(literal)
+    if not literal.strip():
+        return Outcome("needs_person", "Blank text is no evidence.")
+    find = partial(_find, utf8(literal), whole_word=clause.says("whole_word"), whole_line=clause.says("whole_line"))
+    if (offset := find(_without_echoes(text, scope) if wanted else text.content)) >= 0:
+        return verdict(wanted, f"{code(path)} contains {shown}.", path, text.line_at(offset))
+    if find(text.content) >= 0:
+        return Outcome("needs_person", f"{code(path)} has {shown} only where it quotes the criterion.", path)
+    if doubt := _near_miss(literal, text, ignores_case=scope.run.programs.is_bbj(path)):
+        return Outcome("needs_person", f"{code(path)} lacks {shown} as written, but {doubt}.", path)
+    return verdict(not wanted, f"{code(path)} does not contain {shown}.", path)
+
+
+def _find(needle: bytes, content: bytes, *, whole_word: bool, whole_line: bool) -> int:
+    if not (whole_word or whole_line):
+        return content.find(needle)
+    before, after = (rb"(?m)^[ \t]*+", rb"[ \t]*+$") if whole_line else (rb"(?<![\w\x80-\xff])", rb"(?![\w\x80-\xff])")
+    match = re.search(before + re.escape(needle) + after, content)
+    return match.start() if match else -1
+
+
+def _without_echoes(text: Text, scope: Scope) -> bytes:
+    """Blank out copies of the criterion, keeping the offsets: pasting it into a file proves nothing."""
+    echo = utf8(scope.echo)
+    return text.content.replace(echo, b"\0" * len(echo))
+
+
+def _near_miss(literal: str, text: Text, *, ignores_case: bool) -> str | None:
+    """Why text that was not found may be there after all."""
+    if not (literal.isascii() or text.is_utf8):
+        return "it is not UTF-8, so its other letters are unknown"
+    if re.search(r"\.\.\.|…", literal):
+        return "the dots may stand for any text"
+    needle = utf8(literal)
+    if ignores_case and needle not in text.content and needle.lower() in text.content.lower():
+        return "has it in another case, which BBj often ignores"
+    words = needle.split()
+    is_wrapped = len(words) > 1 and needle not in text.content and all(word in text.content for word in words)
+    if is_wrapped and b" ".join(words) in b" ".join(text.content.split()):
+        return "has it with other spacing"
+    return None
+
+
+async def _matches(clause: Clause, scope: Scope) -> Outcome:
+    pattern, shown = pattern_of(clause), code(clause.words("regex"))
+
+    def judge(path: str, text: Text) -> Outcome:
+        if not (text.is_utf8 or shown.isascii()):
+            return Outcome("needs_person", f"{code(path)} is not UTF-8, so its other letters are unknown.", path)
+        with scope.run.allowance.spending(pattern, len(text.content)):
+            if not (match := pattern.search(text.content)):
+                return verdict(not clause.wanted, f"{code(path)} does not match {shown}.", path)
+            if clause.wanted and not (match := pattern.search(_without_echoes(text, scope))):
+                return Outcome("needs_person", f"{code(path)} matches only where it quotes the criterion.", path)
+        return verdict(clause.wanted, f"{code(path)} matches {shown}.", path, text.line_at(match.start()))
+
+    return await _in_each_file(clause, scope, judge, clause.wanted)
+
+
+async def _appears(clause: Clause, scope: Scope) -> Outcome:
+    """The same with the text first, where the place may also be a folder."""
+
+    async def judge(name: str) -> Outcome:
+        if is_glob(name) or (await scope.locate(name)).kind != "folder":
+            return await _contains(Clause(clause.rule, clause.groups, clause.sentence, [name]), scope)
+        wanted = is_wanted(clause)
+        searches = (Grep((literal,), "F", (name,), frozenset("r")) for literal in clause.items("texts"))
+        outcomes = [await judge_search([search], SOME if wanted else NONE, scope) for search in searches]
+        return any_or_all(outcomes, clause, wanted)
+
+    return all_of([await settled(judge(name)) for name in clause.paths])
+
+
+async def _is_empty(clause: Clause, scope: Scope) -> Outcome:
+    def judge(path: str, text: Text) -> Outcome:
+        if text.content and not text.content.strip():
+            return Outcome("needs_person", f"{code(path)} holds only white space.", path)
+        state = "not empty" if text.content else "empty"
+        return verdict(bool(text.content) != clause.wanted, f"{code(path)} is {state}.", path)
+
+    return await _in_each_file(clause, scope, judge, True)
+
+
+async def _has_lines(clause: Clause, scope: Scope) -> Outcome:
+    def judge(path: str, text: Text) -> Outcome:
+        evidence = f"{code(path)} has {counted(len(text.lines), 'line')}; wanted {clause.amount}."
+        return verdict(bool(clause.amount.admits(len(text.lines))), evidence, path)
+
+    return await _in_each_file(clause, scope, judge, True)
+
+
+RULES = (
+    Rule("contains", rf"{SUBJECT_OR_SAME}{CONTAINS} {_TEXT_NOUN}?{TEXTS}(?: any ?more| anywhere)?", _contains),
+    Rule("contains", rf"{SUBJECT_OR_SAME}{MODAL}{NOT}?(?:has|have) {_TEXT_NOUN}{TEXTS}", _contains),
+    Rule("contains", rf"{_TEXT_NOUN}?{TEXTS} {MODAL}{NOT}?(?:appears?|occurs?) {_IN_PATHS}", _appears),
+    Rule("contains", rf"{_TEXT_NOUN}?{TEXTS} (?:{IS}|(?P<negated>{IS_NOT})) (?:mentioned|found) {_IN_PATHS}", _appears),
+    Rule("contains", rf"(?P<negated>no) files? {_IN_PATHS} (?:contains?|mentions?) {_TEXT_NOUN}?{TEXTS}", _appears),
+    Rule(
+        "contains",
+        rf"(?:there (?:is|are) )?(?P<negated>no) (?:remaining )?(?:references? to|mentions? of|occurrences? of) "
+        rf"{TEXTS} (?:remains? )?{_IN_PATHS}",
+        _appears,
+    ),
+    Rule("matches", rf"{SUBJECT_OR_SAME}{MATCHES}", _matches),
+    Rule("empty", rf"{SUBJECT_OR_SAME}(?:{IS} |(?P<negated>{IS_NOT} |{IS} non-?))empty", _is_empty),
+    Rule(
+        "line-count",
+        rf"{SUBJECT_OR_SAME}(?:{MODAL}(?:has|have|contains?)|{IS}) (?P<amount>{AMOUNT}) lines?(?: long)?",
+        _has_lines,
+    ),
+)

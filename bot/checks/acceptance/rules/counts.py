@@ -1,0 +1,72 @@
+"""At least 3 files match `src/*.bbj`."""
+
+import posixpath
+
+from bot.checks.acceptance.amounts import AMOUNT
+from bot.checks.acceptance.names import folders_above
+from bot.checks.acceptance.outcome import Outcome, Undecided, code, counted, verdict
+from bot.checks.acceptance.patterns import is_glob
+from bot.checks.acceptance.scope import Scope
+from bot.checks.acceptance.wording import IS, MODAL, ONE_PATH, Clause, Rule
+
+_AMOUNT = rf"(?P<amount>{AMOUNT})"
+_GLOB = rf"(?:the )?(?:glob |pattern )?(?P<glob>{ONE_PATH})"
+_FOLDER = rf"(?:the )?(?:folder |directory )?(?P<folder>{ONE_PATH})(?: folder| directory)?"
+_FILES = rf"{_AMOUNT} (?:(?P<kind>{ONE_PATH}) )?files?(?: matching {_GLOB})?"
+_WHERE = rf"(?P<preposition>in|under) {_FOLDER}"
+
+
+async def _counts(clause: Clause, scope: Scope) -> Outcome:
+    glob, kind, folder = clause.words("glob"), clause.words("kind"), clause.words("folder")
+    if (glob and kind) or not (glob or kind or folder):
+        raise Undecided("It is not clear which files to count.")
+    glob = glob or (f"*{kind}" if kind.startswith(".") else kind)
+    if is_glob(folder) and not glob:
+        glob, folder = folder, ""
+    if glob and not is_glob(glob):
+        raise Undecided(f"{code(glob)} is not a glob such as `src/*.bbj`.")
+    shown = " in ".join(code(part) for part in (glob, folder) if part)
+    readings = await _readings(glob or "*", folder, clause, scope)
+    # The task's own file may or may not be meant too.
+    counts = {len(paths) - own for paths in readings for own in (0, len(scope.own_files.intersection(paths)))}
+    holds = clause.amount.admits(min(counts), max(counts))
+    if holds is None:
+        raise Undecided(f"{shown} gives {min(counts):,} or {max(counts):,} files, by what is counted. Use `*` or `**`.")
+    return verdict(holds, f"{shown} gives {counted(max(counts), 'file')}; wanted {clause.amount}.")
+
+
+async def _readings(glob: str, folder: str, clause: Clause, scope: Scope) -> list[tuple[str, ...]]:
+    """The files meant, with and without those of subfolders where the sentence leaves that open."""
+    scope.path_of(glob)
+    if folder:
+        place = await scope.locate(folder)
+        if place.guessed or place.kind == "file" or not place.certain or "[" in folder:
+            raise Undecided(f"{code(folder)} is not the exact path of a folder.")
+    start = posixpath.join(".", folder.rstrip("/\\"))
+    direct = scope.expand(f"{start}/{glob}")
+    if "/" in glob:
+        if (
+            not direct
+            and (elsewhere := scope.expand(f"**/{glob.removeprefix('./')}"))
+            and not _starts_here(glob, scope)
+        ):
+            raise Undecided(f"No file matches {code(glob)}, but it may mean {code(elsewhere[0])}.")
+        return [direct]
+    deep = scope.expand(f"{start}/**/{glob}")
+    return [deep] if clause.words("preposition").lower() == "under" or not (direct or folder) else [direct, deep]
+
+
+def _starts_here(glob: str, scope: Scope) -> bool:
+    return scope.path_of(folders_above(glob)[0]) in scope.run.head.folders
+
+
+RULES = (
+    Rule("file-count", rf"{_AMOUNT} files?(?: {_WHERE})? {MODAL}match(?:es)? {_GLOB}", _counts),
+    Rule("file-count", rf"{_GLOB} {MODAL}match(?:es)? {_AMOUNT} files?", _counts),
+    Rule("file-count", rf"there (?:{IS}|exists?) {_FILES}(?: {_WHERE})?", _counts),
+    Rule("file-count", rf"there {IS} {_AMOUNT} files? that match(?:es)? {_GLOB}", _counts),
+    Rule("file-count", rf"{_FILES} (?:{MODAL}exists?|{IS} present)(?: {_WHERE})?", _counts),
+    Rule("file-count", rf"{_AMOUNT} files? {MODAL}exists? matching {_GLOB}", _counts),
+    Rule("file-count", rf"{_FILES} (?:{IS} )?{_WHERE}", _counts),
+    Rule("file-count", rf"{_FOLDER} {MODAL}(?:contains?|has|have|holds?) {_FILES}", _counts),
+)

@@ -1,0 +1,135 @@
+"""`src/hold.bbj` exists, or does not."""
+
+import posixpath
+import re
+from dataclasses import replace
+
+from bot.changes.tree import Unreadable
+from bot.checks.acceptance.names import looks_like_a_path
+from bot.checks.acceptance.outcome import Outcome, Undecided, all_of, code, settled, verdict
+from bot.checks.acceptance.patterns import is_glob
+from bot.checks.acceptance.scope import Place, Scope
+from bot.checks.acceptance.wording import IS, IS_NOT, MODAL, NOT, ONE_PATH, SUBJECT, Clause, Rule
+
+_WHERE = (
+    r"(?: (?:(?P<root>(?:in|at) (?:the )?(?:project |repo |repository )?root(?: folder| directory)?)"
+    r"|in the (?:repo|repository|project|tree)"
+    rf"|(?P<preposition>at|in|under|from) (?:the )?(?P<where>{ONE_PATH})(?: folder| directory)?))?"
+)
+_EXISTS = rf"{MODAL}{NOT}?exists?|{IS} present|(?P<absent>{IS} (?:absent|gone)|{IS_NOT} present)"
+
+
+async def judge_existence(name: str, scope: Scope, *, wanted: bool = True, noun: str = "") -> Outcome:
+    """`noun` is what the sentence calls it, if anything."""
+    if is_glob(name):
+        return await _any_match(name, scope, wanted)
+    return await judge_place(await scope.locate(name), scope, wanted, noun)
+
+
+async def judge_place(place: Place, scope: Scope, wanted: bool, noun: str) -> Outcome:
+    shown = code(place.path or ".")
+    if place.kind == "missing":
+        if not (place.certain or noun):
+            raise Undecided(
+                f"No file or folder is called {code(place.name)}, and it may be the name of something else."
+            )
+        return verdict(not wanted, f"{shown} does not exist.")
+    if place.kind == "file" and isinstance(content := await scope.run.head.read(place.path), Unreadable):
+        raise Undecided(f"{shown} is not looked at: {content.reason.rstrip('.')}.")
+    if place.kind == "folder" and scope.own_files.issuperset(scope.run.head.under(place.path)):
+        raise Undecided(f"{shown} holds nothing but the task, which cannot be its own evidence.")
+    asked = "folder" if re.search("folder|director", noun) else "file" if noun or _has_extension(place) else place.kind
+    if asked != place.kind:
+        return Outcome("failed" if wanted else "needs_person", f"{shown} is a {place.kind}, not a {asked}.")
+    return replace(verdict(wanted, f"{shown} exists.", place.path), inferred=place.guessed)
+
+
+def _has_extension(place: Place) -> bool:
+    return not place.name.endswith(("/", "\\")) and looks_like_a_path(place.name)
+
+
+async def _any_match(glob: str, scope: Scope, wanted: bool) -> Outcome:
+    if "{" in glob or not ("/" in glob or looks_like_a_path(glob)):
+        raise Undecided(f"It is not clear which files {code(glob)} asks for.")
+    paths = [path for path in scope.expand(glob) if path not in scope.own_files]
+    if not paths:
+        return verdict(not wanted, f"No file matches {code(glob)}.")
+    return await judge_place(Place(paths[0], paths[0], "file"), scope, wanted, "file")
+
+
+def _noun(clause: Clause) -> str:
+    noun = (clause.words("noun") or clause.words("noun_after")).lower()
+    # A module or a script can be a folder, and a bare name may stand for a file with an ending.
+    return noun if re.search("file|folder|director", noun) else ""
+
+
+async def _place(name: str, clause: Clause, scope: Scope) -> Place:
+    where = clause.words("where")
+    if not where:
+        return await scope.locate(f"./{name}" if clause.says("root") and name[0] not in "/\\~" else name)
+    if f"/{where}".endswith(f"/{name}") and clause.words("preposition").lower() == "at":
+        return await scope.locate(where)
+    folder = await scope.locate(where)
+    if folder.kind != "folder" and (folder.kind == "file" or not where.endswith("/")):
+        raise Undecided(f"{code(where)} is not a folder.")
+    scope.path_of(name)
+    inside = replace(scope, task=replace(scope.task, working_directory=folder.path))
+    if folder.kind == "missing":
+        return Place(name, posixpath.join(folder.path, name), "missing", certain=looks_like_a_path(name))
+    place = await inside.locate(name)
+    if place.guessed and clause.words("preposition").lower() != "under":
+        raise Undecided(f"{code(name)} is deeper in {code(folder.path)}, at {code(place.path)}.")
+    return replace(place, guessed=folder.guessed)
+
+
+async def _exists(clause: Clause, scope: Scope) -> Outcome:
+    wanted = clause.wanted and not clause.says("absent")
+
+    async def judge(name: str) -> Outcome:
+        if not (clause.says("where") or clause.says("root")):
+            return await judge_existence(name, scope, wanted=wanted, noun=_noun(clause))
+        return await judge_place(await _place(name, clause, scope), scope, wanted, _noun(clause))
+
+    return all_of([await settled(judge(name)) for name in clause.paths])
+
+
+async def _is_there(clause: Clause, scope: Scope) -> Outcome:
+    wanted = clause.wanted
+    return all_of([await judge_existence(name, scope, wanted=wanted, noun=_noun(clause)) for name in clause.paths])
+
+
+async def _created(clause: Clause, scope: Scope) -> Outcome:
+    async def judge(name: str) -> Outcome:
+        place = await _place(name, clause, scope)
+        outcome = await judge_place(place, scope, True, _noun(clause))
+        if outcome.status != "met" or scope.run.change is None:
+            return replace(outcome, inferred=True)
+        paths = scope.run.head.under(place.path) or (place.path,)
+        if not all(path in scope.run.changed and scope.run.changed[path].old_path != path for path in paths):
+            raise Undecided(f"{code(place.path)} exists, but this change does not create it.")
+        return outcome
+
+    return all_of([await settled(judge(name)) for name in clause.paths])
+
+
+async def _removed(clause: Clause, scope: Scope) -> Outcome:
+    async def judge(name: str) -> Outcome:
+        place = await _place(name, clause, scope)
+        outcome = await judge_place(place, scope, False, _noun(clause))
+        if outcome.status != "met" or scope.run.change is None:
+            return replace(outcome, inferred=True)
+        if not any(f"/{path}".endswith(f"/{place.path}") for path in scope.run.vacated):
+            raise Undecided(f"{code(place.path)} does not exist, but this change does not remove it.")
+        return outcome
+
+    return all_of([await settled(judge(name)) for name in clause.paths])
+
+
+RULES = (
+    Rule("exists", rf"{SUBJECT} (?:{_EXISTS})(?: any ?more| any longer)?{_WHERE}", _exists),
+    Rule("exists", rf"there (?:is|are|exists?) (?P<negated>no )?{SUBJECT}", _is_there),
+    Rule("exists", rf"(?P<negated>no ){SUBJECT} (?:exists?|remains?|is left)", _is_there),
+    Rule("exists", rf"(?P<noun>file|folder|directory) exists(?: at|:) (?P<paths>{ONE_PATH})", _is_there),
+    Rule("created", rf"{SUBJECT} (?:{IS} )?(?:created|added){_WHERE}", _created),
+    Rule("removed", rf"{SUBJECT} (?:{IS} )?(?:deleted|removed){_WHERE}", _removed),
+)

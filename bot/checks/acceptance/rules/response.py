@@ -1,0 +1,128 @@
+"""What a behavioural task's response must say, and how long it may be."""
+
+import re
+import unicodedata
+
+from bot.checks.acceptance.amounts import AMOUNT, Amount
+from bot.checks.acceptance.outcome import Outcome, Undecided, code, counted, verdict
+from bot.checks.acceptance.patterns import utf8
+from bot.checks.acceptance.rules.content import CONTAINS, MATCHES, TEXTS, any_or_all, is_wanted, pattern_of
+from bot.checks.acceptance.scope import Scope
+from bot.checks.acceptance.wording import IS, LITERAL, MODAL, NOT, Clause, Rule
+
+_CONCISE = Amount(1, 300)
+_SEPARATE = Amount(2)
+
+_IT = r"(?:(?:the )?(?:agent['’]s )?(?:response|reply|answer|output|agent) |it )?"
+_RESPONDS = rf"{MODAL}(?:responds?|repl(?:y|ies)|answers?)"
+_HAS = rf"(?:(?:{IS}|{MODAL}(?:has|have|contains?|uses?|stays?)|{_RESPONDS} (?:in|with)|keep (?:it|the response)) )?"
+_PHRASE = r"(?:the (?:text|string|phrase|(?P<whole_word>word))s? )?"
+# At the start of a sentence, since "you are welcome" and "say hi to" greet nobody.
+_GREETING = re.compile(
+    r"(?:^|[.!?] )[^\w\n]{0,8}(hello|hi|hey|welcome|greetings|good (?:morning|afternoon|evening|day))(?![\w-])",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def _response(scope: Scope) -> str:
+    """Without copies of the criterion: repeating a demand does not meet it."""
+    return _whole(scope).replace(scope.echo, " ") if " " in scope.echo else _whole(scope)
+
+
+def _whole(scope: Scope) -> str:
+    return unicodedata.normalize("NFC", scope.response).replace("\r\n", "\n").strip()
+
+
+def _says(phrase: str, response: str, *, whole_word: bool) -> bool:
+    """As written anywhere, or in any case as whole words: `OK` is in "ok then" but not in "look"."""
+    phrase, response = " ".join(phrase.split()), " ".join(response.split())
+    if not phrase:
+        raise Undecided("Blank text is no evidence.")
+    as_words = re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", response, re.IGNORECASE)
+    return bool(as_words) or (not whole_word and phrase in response)
+
+
+async def _phrase(clause: Clause, scope: Scope) -> Outcome:
+    wanted = is_wanted(clause)
+    response = _response(scope) if wanted else _whole(scope)
+    outcomes = []
+    for phrase in clause.items("texts"):
+        # "Says `hi`" is about a word, whereas "contains `hi`" is true of "this".
+        found = _says(phrase, response, whole_word=clause.says("whole_word") or (wanted and clause.says("speaks")))
+        outcomes.append(verdict(found == wanted, f"The response {'has' if found else 'lacks'} {code(phrase)}."))
+    return any_or_all(outcomes, clause, wanted)
+
+
+async def _edge(clause: Clause, scope: Scope) -> Outcome:
+    phrase, starts = clause.words("phrase"), clause.says("starts")
+    words = re.escape(phrase)
+    source = rf"\A{words}(?!(?<=\w)\w)" if starts else rf"(?:(?<!\w)|(?!\w)){words}[.!]?\Z"
+    found = re.search(source, _whole(scope), re.IGNORECASE) is not None
+    verb = "start" if starts else "end"
+    evidence = f"The response {f'{verb}s' if found else f'does not {verb}'} with {code(phrase)}."
+    return verdict(found == clause.wanted, evidence)
+
+
+async def _pattern(clause: Clause, scope: Scope) -> Outcome:
+    pattern, response = pattern_of(clause), utf8(_response(scope) if clause.wanted else _whole(scope))
+    with scope.run.allowance.spending(pattern, len(response)):
+        found = pattern.search(response) is not None
+    evidence = f"The response {'matches' if found else 'does not match'} {code(clause.words('regex'))}."
+    return verdict(found == clause.wanted, evidence)
+
+
+async def _greeting(clause: Clause, scope: Scope) -> Outcome:
+    response = _response(scope)
+    allowed = set(re.split(r"\s*/\s*|,? or |, ", clause.words("words").lower())) - {""}
+    if not all(_GREETING.fullmatch(word) for word in allowed):
+        raise Undecided(f"{code(clause.words('words'))} is not a list of greetings.")
+    for greeting in _GREETING.finditer(response):
+        if (not allowed or greeting[1].lower() in allowed) and not (clause.says("first") and greeting.start()):
+            return verdict(True, f"The response greets with {code(greeting[1])}.")
+    return verdict(False, "The response has no such greeting.")
+
+
+async def _words(clause: Clause, scope: Scope) -> Outcome:
+    amount = clause.amount if clause.says("amount") else _CONCISE
+    if clause.says("or_fewer"):
+        amount = Amount(0, amount.most)
+    elif clause.says("or_more"):
+        amount = Amount(amount.least)
+    count = sum(any(map(str.isalnum, word)) for word in _whole(scope).split())
+    return verdict(bool(amount.admits(count)), f"The response has {counted(count, 'word')}; wanted {amount}.")
+
+
+async def _paragraphs(clause: Clause, scope: Scope) -> Outcome:
+    amount = clause.amount if clause.says("amount") else _SEPARATE
+    lines = "\n".join(line.strip() for line in _whole(scope).split("\n"))
+    count = sum(any(map(str.isalnum, paragraph)) for paragraph in lines.split("\n\n"))
+    return verdict(bool(amount.admits(count)), f"The response has {counted(count, 'paragraph')}; wanted {amount}.")
+
+
+RULES = (
+    Rule("phrase", rf"{_IT}{CONTAINS} {_PHRASE}{TEXTS}", _phrase),
+    Rule("phrase", rf"{_IT}{MODAL}{NOT}?(?:(?P<starts>starts?|begins?)|ends?) with (?P<phrase>{LITERAL})", _edge),
+    Rule("pattern", rf"{_IT}{MATCHES}", _pattern),
+    Rule(
+        "greeting",
+        rf"{_IT}{MODAL}greets?(?: the user)?"
+        rf"(?: (?:using|with) (?P<words>(?:\w++|{LITERAL})(?:(?: ?/ ?|,? or |, )(?:\w++|{LITERAL}))*))?",
+        _greeting,
+    ),
+    Rule(
+        "greeting",
+        rf"{_IT}{MODAL}(?:contains?|includes?|has|is|(?:responds?|(?P<first>starts?|begins?|opens?)) with) a greeting",
+        _greeting,
+    ),
+    Rule(
+        "word-count",
+        rf"{_IT}{_HAS}(?P<amount>{AMOUNT}) words?"
+        r"(?: long|(?P<or_fewer> or (?:fewer|less)| max(?:imum)?)|(?P<or_more> or more))?",
+        _words,
+    ),
+    Rule("word-count", rf"{_IT}word count (?:{IS} )?(?P<amount>{AMOUNT})", _words),
+    Rule("word-count", rf"{_IT}(?:{_RESPONDS} concisely|(?:{IS}|be) concise)", _words),
+    Rule(
+        "paragraphs", rf"{_IT}{_HAS}(?:(?P<amount>{AMOUNT})(?: separate)?|separate|multiple) paragraphs?", _paragraphs
+    ),
+)

@@ -1,0 +1,192 @@
+"""What a rule may look at while it judges one task."""
+
+import posixpath
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+from bot.changes.change import Change, ChangedFile, CiResult
+from bot.changes.tree import Unreadable
+from bot.checks.acceptance.files import Files, Text
+from bot.checks.acceptance.names import clean_path, folders_above, is_within, looks_like_a_path
+from bot.checks.acceptance.outcome import Outcome, Undecided, code, settled
+from bot.checks.acceptance.patterns import SearchAllowance, is_glob
+from bot.checks.acceptance.programs import Programs
+from bot.checks.acceptance.search import Corpora
+from bot.checks.acceptance.tasks import Task
+from bot.settings.repository import RepositoryConfig
+from bot.tools import Tools
+
+# Runs a task's `test_command` in a folder of the tree. Only the command line has one.
+TestRunner = Callable[[str, str], Awaitable[Outcome]]
+
+
+@dataclass
+class Run:
+    """What all tasks of one run share."""
+
+    head: Files
+    config: RepositoryConfig
+    tools: Tools
+    change: Change | None = None  # None if there is no base to compare with
+    repository_name: str = ""
+    run_tests: TestRunner | None = None
+    allowance: SearchAllowance = field(default_factory=SearchAllowance)
+    fingerprints: dict[str, str | None] = field(default_factory=dict)
+    _ci: Sequence[CiResult] | None = None
+
+    @cached_property
+    def changed(self) -> dict[str, ChangedFile]:
+        # A path that is both removed and written again counts as written.
+        files = self.change.files if self.change else ()
+        return {file.path: file for file in sorted(files, key=lambda file: not file.removed)}
+
+    @cached_property
+    def vacated(self) -> frozenset[str]:
+        """The files that the change removes or moves away, and the folders that held them."""
+        files = self.change.files if self.change else ()
+        gone = {file.old_path or file.path for file in files if file.removed or file.old_path not in (None, file.path)}
+        return frozenset(gone).union(*map(folders_above, gone))
+
+    @cached_property
+    def programs(self) -> Programs:
+        return Programs(self.config, self.tools)
+
+    @cached_property
+    def corpora(self) -> Corpora:
+        return Corpora(self.head)
+
+    def diff(self) -> Change:
+        if self.change is None:
+            raise Undecided("There is no change to look at: give `--base`.")
+        return self.change
+
+    async def ci(self) -> Sequence[CiResult]:
+        if self._ci is None:
+            self._ci = await self.change.ci() if self.change else ()
+        return self._ci
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    name: str  # as written
+    path: str
+    kind: Literal["file", "folder", "missing"]
+    guessed: bool = False  # the name is only the end of the path
+    certain: bool = True  # False if nothing is there and the name may well not be a path
+
+    def missing(self, *, wanted: bool) -> Outcome:
+        """The outcome of a statement about its content. A file that is not there proves no text absent."""
+        evidence = f"There is no file {code(self.path)}."
+        return Outcome("failed" if wanted and self.certain else "needs_person", evidence)
+
+
+@dataclass(frozen=True)
+class Scope:
+    run: Run
+    task: Task
+    own_files: frozenset[str]  # where the task is and was
+    response: str = ""
+    echo: str = ""  # the criterion's own words, which prove nothing wherever they are found
+
+    @property
+    def folder(self) -> str:
+        """Where the task's paths start."""
+        folder = clean_path(self.task.working_directory)
+        if folder in self.run.head.folders:
+            return folder
+        # The field is relative to a sandbox of checkouts, so it often names the repository itself.
+        first, _, rest = folder.partition("/")
+        if first == self.run.repository_name and rest in self.run.head.folders:
+            return rest
+        raise Undecided(f"The task's working directory {code(folder)} is not a folder of the repository.")
+
+    def path_of(self, name: str) -> str:
+        path = posixpath.join(self.folder, clean_path(name)).rstrip("/")
+        for parent in folders_above(path):
+            if parent in self.run.head.paths:
+                raise Undecided(f"{code(parent)} is a link, a submodule or a file, so {code(name)} is not looked at.")
+        return path
+
+    async def locate(self, name: str, *, exact: bool = False) -> Place:
+        """Find what a name means: the path itself, or else the one path that ends with it."""
+        path = self.path_of(name)
+        if path in self.run.head.folders:
+            return Place(name, path, "folder")
+        # A working tree does not list the files that git ignores.
+        if path in self.run.head.paths or (self._may_hide_files and await self.run.head.read(path) is not None):
+            return self._file(Place(name, path, "file"))
+        if not self.run.head.complete:
+            raise Undecided(f"The list of files is cut short, so {code(name)} cannot be looked for.")
+        if re.search(r"[*?{}]", name):
+            raise Undecided(f"{code(name)} is a pattern where one path is needed.")
+        was_there = path in self.run.vacated
+        found = None if exact or was_there else self._only_namesake(name)
+        if found is None:
+            return Place(name, path, "missing", certain=was_there or looks_like_a_path(name) or self._has_home(name))
+        if found in self.run.head.folders:
+            return Place(name, found, "folder", guessed=True)
+        return self._file(Place(name, found, "file", guessed=True))
+
+    def glob_of(self, glob: str) -> str:
+        """The glob from the root. One without `/` applies at any depth, as in .gitignore."""
+        whole = self.path_of(glob if re.search(r"[/\\]", glob) else f"**/{clean_path(glob)}")
+        return f"{whole}/**" if glob.endswith("/") else whole
+
+    def expand(self, glob: str) -> tuple[str, ...]:
+        if not self.run.head.complete:
+            raise Undecided(f"The list of files is cut short, so {code(glob)} cannot be expanded.")
+        return self.run.head.matching(self.glob_of(glob))
+
+    async def for_each(self, name: str, judge: Callable[[Place], Awaitable[Outcome]]) -> list[Outcome]:
+        """Judge the file that a name means, or each file of a glob."""
+        if not is_glob(name):
+            place = await self.locate(name)
+            outcome = await settled(judge(place))
+            return [replace(outcome, inferred=outcome.inferred or place.guessed)]
+        paths = [path for path in self.expand(name) if path not in self.own_files]
+        if not paths:
+            raise Undecided(f"No file matches {code(name)}.")
+        await self.run.head.texts(paths)
+        return [await settled(judge(Place(path, path, "file"))) for path in paths]
+
+    async def text(self, place: Place) -> Text:
+        if place.kind == "folder":
+            raise Undecided(f"{code(place.path or '.')} is a folder.")
+        text = await self.run.head.text(place.path)
+        if isinstance(text, Unreadable):
+            raise Undecided(f"{code(place.path)} is not read: {text.reason.rstrip('.')}.")
+        if text.is_binary:
+            raise Undecided(f"{code(place.path)} is binary, tokenized or saved as UTF-16.")
+        return text
+
+    @property
+    def _may_hide_files(self) -> bool:
+        return self.run.head.revision is None or not self.run.head.complete
+
+    def _file(self, place: Place) -> Place:
+        if place.path in self.own_files:
+            raise Undecided(f"{code(place.path)} holds the task, so it cannot be the evidence for it.")
+        if place.name.endswith("/"):
+            raise Undecided(f"{code(place.path)} is a link, a submodule or a file, not a folder.")
+        return place
+
+    def _has_home(self, name: str) -> bool:
+        """Whether the path starts in a folder that exists."""
+        first, slash, _ = clean_path(name).partition("/")
+        return bool(slash) and " " not in name and self.path_of(first) in self.run.head.folders
+
+    def _only_namesake(self, name: str) -> str | None:
+        relative = clean_path(name)
+        namesakes = [path for path in self.run.head.resembling(relative) if is_within(path, self.folder)]
+        if self._has_home(name) or name.startswith(("./", ".\\")):
+            # The name is a whole path, so only another spelling of it can be meant.
+            namesakes = [path for path in namesakes if path.count("/") == self.path_of(name).count("/")]
+        if not namesakes:
+            return None
+        if len(namesakes) == 1 and looks_like_a_path(name) and namesakes[0].endswith(f"/{relative}"):
+            return namesakes[0]
+        shown = " or ".join(map(code, namesakes[:3]))
+        raise Undecided(f"There is no {code(self.path_of(name))}, but it may mean {shown}. Give the exact path.")

@@ -1,0 +1,128 @@
+"""Judging a criterion: it is met only if every word of it was understood, and all of it holds."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bot.checks.acceptance.outcome import Outcome, Undecided, all_of, code, settled
+from bot.checks.acceptance.scope import Scope
+from bot.checks.acceptance.wording import COMMAND, Clause, Masked, Rule, listed, mask
+
+MAX_CRITERION_CHARACTERS = 1_000
+
+# Tags that only sort criteria. Others, such as [Manual] or [Windows], change what is asked.
+_TAGS = (
+    "behaviou?ral|evidence|regression|visual|content|structur(?:e|al)|functional|static|files?|code|tests?|testing"
+    "|docs?|documentation|config|build|ci|cleanup|quality|scope|check|auto|automated|required|must|ac[- ]?[0-9]*"
+)
+_ORNAMENT = re.compile(rf"(?:[-*] )?(?:\[[ x]\] )?(?:\[(?:{_TAGS})\]:? ?)*", re.IGNORECASE)
+_OPENING = re.compile(
+    r"(?:(?:verify|ensure|confirm|make sure)(?: that|:)? |(?:check|verification|evidence): |check that "
+    rf"|(?:the )?(?:file|folder|directory) exists: (?={COMMAND}))?",
+    re.IGNORECASE,
+)
+_JOINT = re.compile(r"\)?(?:[,;.]? (?:and|but|&&) |[,;:.] | \(| (?:--?|—|–) )(?:(?:verified|checked) by )?", re.I)
+_CLOSING = re.compile(r"\.?\)?\.?")
+_LABEL = re.compile(rf"(?:: | \(| (?:--?|—|–) )(?:(?:verified|checked) by )?(?={COMMAND})")
+# Words after which a statement that does not hold may still be no fault.
+_HEDGE = re.compile(
+    r"\b(?:or|either|otherwise|else|if|unless|when|whenever|until|once|after|before|while|except|excluding|ignoring"
+    r"|apart|aside|besides|other than|outside|only|but|optional(?:ly)?|may|might|e\.g|such as|similar|equivalent"
+    r"|case.insensitive(?:ly)?|any case)\b",
+    re.IGNORECASE,
+)
+_DENIAL = re.compile(r"\b(?:no|not|none|never|without|removed|deleted|gone)\b|n['’]t\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Reading:
+    clauses: tuple[Clause, ...] = ()
+    unread: str = ""
+    can_fail: bool = True
+
+
+async def judge_sentence(criterion: str, rules: Sequence[Rule], scope: Scope) -> Outcome:
+    try:
+        reading = read_sentence(criterion, rules)
+    except Undecided as undecided:
+        return Outcome("needs_person", str(undecided), rule="limits")
+    if not reading.clauses:
+        return Outcome("needs_person", "No rule understands this sentence.")
+    return await _judge(reading, replace(scope, echo=_plain(criterion).rstrip(".")))
+
+
+def read_sentence(criterion: str, rules: Sequence[Rule]) -> Reading:
+    if len(criterion) > MAX_CRITERION_CHARACTERS:
+        raise Undecided(f"The rules read criteria of up to {MAX_CRITERION_CHARACTERS:,} characters.")
+    sentence = mask(_plain(criterion))
+    reading = _read_from(_end_of(_OPENING, sentence.text, 0), sentence, rules)
+    if not reading.clauses and (label := _LABEL.search(sentence.text)):
+        return _read_labelled(label, sentence, rules)
+    return reading
+
+
+async def _judge(reading: Reading, scope: Scope) -> Outcome:
+    outcomes = [replace(await settled(each.rule.judge(each, scope)), rule=each.rule.name) for each in reading.clauses]
+    outcome = all_of(outcomes)
+    if not reading.unread or outcome.status == "needs_person" or (outcome.status != "met" and reading.can_fail):
+        return outcome
+    return replace(outcome, status="needs_person", evidence=f"{outcome.evidence} No rule reads {code(reading.unread)}.")
+
+
+def _plain(criterion: str) -> str:
+    text = unicodedata.normalize("NFC", criterion).strip()
+    return text[_end_of(_ORNAMENT, text, 0) :]
+
+
+def _read_from(position: int, sentence: Masked, rules: Sequence[Rule]) -> Reading:
+    """Take clauses from the left. What follows words that no rule reads may depend on them, so it is left too."""
+    clauses: list[Clause] = []
+    start = position
+    while found := _longest_clause(sentence, start, rules, clauses[-1] if clauses else None):
+        clause, position = found
+        clauses.append(clause)
+        if _CLOSING.fullmatch(sentence.text, position):
+            return Reading(tuple(clauses))
+        if (start := _end_of(_JOINT, sentence.text, position)) == position:
+            break
+    rest = sentence.text[position:]
+    narrows = bool(clauses) and not clauses[-1].wanted and not re.match(r"[,;.]? and ", rest)
+    return Reading(tuple(clauses), sentence.restore(rest).strip(" ,;:") or rest, not (narrows or _HEDGE.search(rest)))
+
+
+def _read_labelled(label: re.Match[str], sentence: Masked, rules: Sequence[Rule]) -> Reading:
+    """Read `intent: command`. The command can refute the intent, but that it proves it is the author's word."""
+    intent = sentence.text[: label.start()]
+    reading = _read_from(label.end(), sentence, rules)
+    if not reading.clauses:
+        return reading
+    first = reading.clauses[0]
+    # "No TODO is left: grep -q TODO a.bbj" expects the command to fail.
+    unclear = _DENIAL.search(intent) and not (first.says("result") or "!" in first.words("command"))
+    can_fail = reading.can_fail and not unclear and not re.search(r"(?i)\b(?:if|unless|when|optional)\b", intent)
+    return Reading(reading.clauses, sentence.restore(intent) or label[0], can_fail)
+
+
+def _longest_clause(
+    sentence: Masked, start: int, rules: Sequence[Rule], previous: Clause | None
+) -> tuple[Clause, int] | None:
+    longest = None
+    for rule in rules:
+        match = rule.pattern.match(sentence.text, start)
+        if not match or (longest and match.end() <= longest[1]):
+            continue
+        groups = match.groupdict()
+        paths = listed(groups.get("paths"), sentence)
+        if "paths" in groups and not paths:
+            # After "`release` is defined in `a.bbj`", what is meant is no longer the file.
+            if not (previous and previous.paths and "every" in previous.groups):
+                continue
+            paths = list(previous.paths)
+        longest = Clause(rule, groups, sentence, paths), match.end()
+    return longest
+
+
+def _end_of(pattern: re.Pattern[str], text: str, position: int) -> int:
+    match = pattern.match(text, position)
+    return match.end() if match else position

@@ -1,0 +1,134 @@
+"""The parts that sentences are made of.
+
+Whatever a sentence quotes is first replaced by one private-use character, so that a rule's pattern sees only the
+sentence's own words, and an `and` or a `not` between quotes is never taken for one of them.
+"""
+
+import re
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from bot.checks.acceptance.amounts import Amount, read_amount
+from bot.checks.acceptance.names import WELL_KNOWN_FILES
+from bot.checks.acceptance.outcome import Outcome, Undecided
+from bot.checks.acceptance.scope import Scope
+
+_QUOTED, _QUOTED_COMMAND, _BARE_COMMAND, _SLASHED = 0xE000, 0xE100, 0xE200, 0xE300
+_MAX_QUOTATIONS = 0x100
+_MASK = re.compile("[\ue000-\ue3ff]")
+
+LITERAL = "[\ue000-\ue1ff]"
+COMMAND = "[\ue100-\ue2ff]"
+REGEX = "[\ue000-\ue1ff\ue300-\ue3ff]"
+
+AND = r"(?:, and |, | and | & )"
+_STEP = r"[\w@*?+\[\]-]++"
+_BARE_PATH = rf"(?:[./\\~]*+{_STEP}(?:[./\\]++{_STEP})++[/\\]?|\.*+{_STEP}[/\\]|[./\\]++{_STEP}[/\\]?)"
+ONE_PATH = rf"(?:{LITERAL}|{_BARE_PATH}|(?-i:{'|'.join(WELL_KNOWN_FILES)}))"
+PATHS = rf"{ONE_PATH}(?:{AND}{ONE_PATH})*"
+LITERALS = rf"{LITERAL}(?:{AND}{LITERAL})*"
+FILE_NOUN = r"(?:files?|folders?|director(?:y|ies))"
+_DESCRIBED_NOUN = (
+    r"(?:(?:new |old |legacy |original |(?:unit |e2e )?test |source |config )?"
+    rf"(?:{FILE_NOUN}|scripts?|programs?|modules?))"
+)
+SUBJECT = (
+    rf"(?:(?P<every>all|every|each|both) (?:of )?)?(?:(?:the|an?) )?(?:(?P<noun>{_DESCRIBED_NOUN}) "
+    rf"(?:named |called |matching )?)?(?P<paths>{PATHS})(?: (?P<noun_after>{FILE_NOUN}))?"
+)
+# A clause may go on about the file of the one before it.
+SUBJECT_OR_SAME = rf"(?:{SUBJECT} |it |they )?"
+IN_FILE = rf"(?:in|from|by) (?:the )?(?:file )?(?P<paths>{PATHS})"
+MODAL = r"(?:(?:must|should|shall|now|still|also) )?"
+NOT = (
+    r"(?P<negated>(?:(?:does|do|must|should|shall) not|(?:does|do|must|should)n['’]t"
+    r"|(?:must |should )?no longer|never) )"
+)
+IS = r"(?:is|are|was|were|(?:has|have) been|(?:must|should|shall) be|gets?)(?: now| still| also)?"
+IS_NOT = r"(?:(?:is|are|was|were)(?: not|n['’]t| no longer)|(?:has|have) not been|(?:must|should|shall) not be)"
+CLEANLY = r"(?: successfully| cleanly| (?:without|with no|with zero|with 0) (?:any )?(?:errors?|failures?))?"
+_CLAUSE_END = r"(?=$|[,;:.] |\.?\)| \(| (?:and|but|with|via|that|which|&&|--?|—|–) )"
+
+_COMMAND_START = r"(?:! ?)?(?:[ef]?grep (?=[-'\"])|test (?:! )?-|\[ (?:! )?-|wc -|cat (?=\S+ \|))"
+_RESULT_VERB = (
+    r"(?:returns?|shows?|prints?|outputs?|finds?|yields?|gives?|produces?|reports?|exits?|succeeds?|fails?|passes"
+    r"|is|equals|has|matches|should|must|and|->|=>|→)"
+)
+_SHELL_WORD = r"""(?:'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|[^\s'"\\)])++"""
+_QUOTATION = re.compile(
+    rf"(?P<command>(?<![^\s(]){_COMMAND_START}{_SHELL_WORD}(?: +(?!{_RESULT_VERB}(?!\S)|\(){_SHELL_WORD})*)"
+    r"|(?P<lead>(?i:\bmatch(?:es|ing)?(?: the)?(?: regex| regexp| pattern| regular expression)?) +)"
+    r"(?P<slashed>/(?:\[(?:[^\]\\]|\\.)++\]|[^/\\]|\\.)++/[a-z]*+(?![\w/*]))"
+    r"|`` ?(?P<doubled>.+?) ?``|`(?P<ticked>[^`]++)`|\"(?P<double>[^\"]++)\"|“(?P<curly>[^”]++)”"
+    r"|(?<![^\s(])(?:'(?P<single>[^']++)'|‘(?P<curly_single>[^’]++)’)(?!\w)"
+)
+_IS_COMMAND = re.compile(rf"{_COMMAND_START}|(?:! ?)?[ef]?grep ")
+
+
+@dataclass(frozen=True, slots=True)
+class Masked:
+    text: str
+    quotations: Mapping[str, str]
+
+    def restore(self, part: str) -> str:
+        return _MASK.sub(lambda mask: self.quotations[mask[0]], part)
+
+
+def mask(sentence: str) -> Masked:
+    quotations: dict[str, str] = {}
+
+    def hide(match: re.Match[str]) -> str:
+        kind = str(match.lastgroup)
+        if len(quotations) == _MAX_QUOTATIONS:
+            raise Undecided("The criterion quotes too much.")
+        quoted = _QUOTED_COMMAND if _IS_COMMAND.match(match[kind]) else _QUOTED
+        letter = chr({"command": _BARE_COMMAND, "slashed": _SLASHED}.get(kind, quoted) + len(quotations))
+        quotations[letter] = match[kind]
+        return f"{match['lead'] or ''}{letter}"
+
+    if _MASK.search(sentence):
+        raise Undecided("The criterion holds private-use characters.")
+    return Masked(" ".join(_QUOTATION.sub(hide, sentence).split()), quotations)
+
+
+@dataclass(frozen=True)
+class Clause:
+    """A part of a sentence that a rule's pattern matched."""
+
+    rule: "Rule"
+    groups: Mapping[str, str | None]
+    sentence: Masked
+    paths: Sequence[str]
+
+    def says(self, group: str) -> bool:
+        return bool(self.groups.get(group))
+
+    def words(self, group: str) -> str:
+        return self.sentence.restore(self.groups.get(group) or "")
+
+    def items(self, group: str) -> list[str]:
+        return listed(self.groups.get(group), self.sentence)
+
+    @property
+    def wanted(self) -> bool:
+        return not self.says("negated")
+
+    @property
+    def amount(self) -> Amount:
+        return read_amount(self.words("amount"))
+
+
+def listed(part: str | None, sentence: Masked) -> list[str]:
+    return [sentence.restore(item) for item in re.split(rf"(?i),? n?or |{AND}", part)] if part else []
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    wording: str
+    judge: Callable[[Clause, Scope], Awaitable[Outcome]]
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(f"(?:{self.wording}){_CLAUSE_END}", re.IGNORECASE)

@@ -1,0 +1,143 @@
+"""`bbj-bot verify`."""
+
+import asyncio
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from bot.changes.change import Change
+from bot.checks.acceptance.check import check_claims
+from bot.checks.acceptance.claims import Claim, Claims, pair_with_base, read_changed_tasks
+from bot.checks.acceptance.files import Files
+from bot.checks.acceptance.scope import Run, TestRunner
+from bot.checks.acceptance.summary import Summary, read_summaries
+from bot.checks.acceptance.tasks import Task, read_tasks
+from bot.checks.planning.json_document import MAX_PLANNING_BYTES, BadJson, PastLimit
+from bot.cli.output import emit, wants_colour
+from bot.cli.verify_tests import CommandRunner
+from bot.cli.wiring import CannotRun, make_tools, project_root, read_config
+from bot.forges.local import WorkingTree, local_change
+from bot.forges.local_git import repository_name, repository_root
+from bot.render.checklist_terminal import checklist_text
+from bot.render.json_report import to_json
+from bot.report import Conclusion, Report
+from bot.settings.repository import RepositoryConfig
+
+_EXIT_STATUSES: dict[Conclusion, int] = {"success": 0, "failure": 1, "neutral": 3}
+
+
+def verify(
+    taskfile: Annotated[str, typer.Argument(metavar="TASKFILE", help="A task file or a subtask file.")],
+    summary: Annotated[
+        str | None, typer.Option(metavar="FILE", help="An agent's JSON summary, or its whole reply; - for stdin.")
+    ] = None,
+    base: Annotated[str | None, typer.Option(metavar="REF", help="Compare with the merge base, too.")] = None,
+    run_tests: Annotated[bool, typer.Option("--run-tests", help="Run each task's test_command in a shell.")] = False,
+    test_timeout: Annotated[float, typer.Option(metavar="SECONDS", min=0, help="For each test_command.")] = 300,
+    show_all: Annotated[bool, typer.Option("--all", help="List every criterion, however many there are.")] = False,
+    output_format: Annotated[
+        Literal["text", "json"], typer.Option("--format", help="The form of the report.")
+    ] = "text",
+) -> None:
+    """Check the acceptance criteria of a file's tasks against the working tree."""
+    root = _root_for(Path(taskfile))
+    runner = CommandRunner(root, test_timeout) if run_tests else None
+    report = asyncio.run(_verify(root, taskfile, summary, base, runner))
+    conclusion = _conclusion(report)
+    if output_format == "json":
+        emit(to_json(report, conclusion))
+    else:
+        emit(checklist_text(report.tasks, colour=wants_colour(), unfold=show_all))
+    raise typer.Exit(_EXIT_STATUSES[conclusion])
+
+
+def _root_for(taskfile: Path) -> Path:
+    """The project in which the command runs, unless that is no repository and the task file lies in one."""
+    here = project_root(Path.cwd())
+    return here if repository_root(here) else repository_root(taskfile.parent) or here
+
+
+def _conclusion(report: Report) -> Conclusion:
+    """The settings that soften a pull request's check do not apply: the status answers whether the tasks are done."""
+    statuses = {task.status for task in report.tasks}
+    return "failure" if "failed" in statuses else "success" if statuses == {"passed"} else "neutral"
+
+
+async def _verify(
+    root: Path, taskfile: str, summary: str | None, base: str | None, runner: TestRunner | None
+) -> Report:
+    path = _in_tree(root, taskfile)
+    tasks = _read_tasks(taskfile, path)
+    summaries = _read_summaries(summary) if summary is not None else ()
+    change = await local_change(root, base) if base is not None else None
+    tree = change.head if change else WorkingTree(root)
+    config = await read_config(change.base if change else tree)
+    found = await _claims(tasks, change)
+    # A summary only repeats the claim, so it is no more evidence than the task file is.
+    paperwork = frozenset(_in_tree(root, name) for name in (taskfile, summary) if name is not None)
+    found.task_files |= paperwork
+    found.claims = [replace(claim, paperwork=paperwork) for claim in _with_summaries(found.claims, summaries)]
+    name = repository_name(root) if any(task.working_directory for task in tasks) else ""
+    async with make_tools(root, model=False) as tools:
+        report = await check_claims(found, Run(await Files.of(tree), config, tools, change, name, runner))
+    return replace(
+        report,
+        findings=tuple(replace(finding, path=taskfile) for finding in report.findings),
+        tasks=tuple(replace(task, path=taskfile) for task in report.tasks),
+    )
+
+
+def _in_tree(root: Path, name: str) -> str:
+    real = Path(name).resolve()
+    return (real.relative_to(root) if real.is_relative_to(root) else real).as_posix()
+
+
+def _read(name: str) -> bytes:
+    if name == "-":
+        return sys.stdin.buffer.read(MAX_PLANNING_BYTES + 1)
+    with Path(name).open("rb") as file:
+        return file.read(MAX_PLANNING_BYTES + 1)
+
+
+def _read_tasks(taskfile: str, path: str) -> list[Task]:
+    try:
+        tasks = read_tasks(path, _read(taskfile))
+    except BadJson as error:
+        raise CannotRun(f"{taskfile}:{error.line}:{error.column}: {error}") from error
+    except PastLimit as error:
+        raise CannotRun(f"{taskfile}: {error}") from error
+    if not tasks:
+        raise CannotRun(f"{taskfile} holds no task with a `task_id` and no subtask.")
+    return tasks
+
+
+def _read_summaries(name: str) -> tuple[Summary, ...]:
+    content = _read(name)
+    if len(content) > MAX_PLANNING_BYTES:
+        raise CannotRun(f"{name} is larger than {MAX_PLANNING_BYTES:,} bytes.")
+    summaries = read_summaries(content.decode("utf-8-sig", "surrogateescape"))
+    if not summaries or any(summary.unreadable for summary in summaries):
+        raise CannotRun(f"{name} holds no summary: valid JSON in UTF-8, with a `status` of `completed` or `failed`.")
+    return summaries
+
+
+async def _claims(tasks: Sequence[Task], change: Change | None) -> Claims:
+    """Every task of the file is taken as claimed, whatever its state."""
+    if change is None:
+        return Claims([Claim(task) for task in tasks])
+    changed = await read_changed_tasks(change, RepositoryConfig())
+    return Claims(pair_with_base(tasks, changed.earlier), task_files=changed.paths)
+
+
+def _with_summaries(claims: Sequence[Claim], summaries: Sequence[Summary]) -> list[Claim]:
+    def is_about(summary: Summary, task: Task) -> bool:
+        return summary.task_id in ("", task.id, task.reference)
+
+    for summary in summaries:
+        if not any(is_about(summary, claim.task) for claim in claims):
+            raise CannotRun(f"The summary is about {summary.task_id}, which the task file does not have.")
+    return [replace(claim, summaries=tuple(it for it in summaries if is_about(it, claim.task))) for claim in claims]
