@@ -13,9 +13,11 @@ _COMMENT_IN_OPEN_STRING = re.compile(r";\s*rem\b", re.IGNORECASE)
 _STATEMENT_BREAKS = frozenset({";", "then", "else"})
 _CLOSERS = frozenset({"fi", "endif", "wend", "next", "swend", "fnend", "methodend", "classend", "interfaceend"})
 # Words that carry a statement's form rather than its meaning, in BBj or in the languages that it is mistaken for.
-_SYNTAX_WORDS = _CLOSERS | frozenset(
-    """and as begin call class const def dim do each elif elseif end false final for function go if in is let loop method
-    mod new not null of or private protected public return self static step sub this to true var void while""".split()  # noqa: SIM905
+_SYNTAX_WORDS = _CLOSERS.union(
+    _WORD.findall(
+        "and as begin call class const def dim do each elif elseif end false final for function go if in is let loop "
+        "method mod new not null of or private protected public return self static step sub this to true var void while"
+    )
 )
 _SPARE_TOKENS = 12  # by which a correction may grow, beyond doubling
 

@@ -13,7 +13,9 @@ from bot.fixing.rules import repair_by_rule
 from bot.fixing.suggestions import Broken, Declined, Proposal, Verified, joined, overlap, verify
 from bot.tools import Tools
 
-_MAX_EXCERPTS_PER_BLOCK = 5  # a file with errors all over needs a person, not a long bill
+# Code with errors all over needs a person, not a long bill.
+_MAX_EXCERPTS_PER_BLOCK = 5
+_MAX_EXCERPTS = 50
 
 
 @dataclass
@@ -63,14 +65,14 @@ async def find_fixes(cases: Sequence[Broken], tools: Tools, attempts: int) -> li
 
 
 async def _conversations(cases: Sequence[Broken], found: Sequence[Fixes], tools: Tools) -> list[_Conversation]:
-    conversations = []
+    conversations: list[_Conversation] = []
     for broken, fixes in zip(cases, found, strict=True):
         mended = fixes.mended
         left = [error for error in broken.wanted if error.severity == "error" and error not in mended]
-        if left and broken.may_ask:
+        if left and broken.may_ask and len(conversations) < _MAX_EXCERPTS:
             parts = await tools.offload(excerpts, broken, left)
             conversations += [_Conversation(broken, fixes, part) for part in parts[:_MAX_EXCERPTS_PER_BLOCK]]
-    return conversations
+    return conversations[:_MAX_EXCERPTS]
 
 
 async def _converse(conversations: Sequence[_Conversation], model: Model, tools: Tools, attempts: int) -> None:

@@ -169,10 +169,7 @@ async def test_a_fix_is_remembered_by_its_excerpt_and_model():
         assert (await check({"a.bbj": code}, tools=tools)).findings[0].suggestion
     assert len(model.prompts) == 1
 
-    class OtherModel(ScriptedModel):
-        name = "other"
-
-    other = OtherModel(["no", "no"])
+    other = ScriptedModel(["no", "no"], name="other")
     report = await check({"a.bbj": filler + BROKEN}, tools=builtin_tools(model=other, cache=tools.cache))
     assert report.findings[0].suggestion is None
 

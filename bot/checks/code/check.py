@@ -115,7 +115,7 @@ def _summary(file: _File, base: Inspection, caused: Sequence[Fault]) -> Report:
     """All that is said of a file besides its findings."""
     path = file.version.path
     old_errors = _errors(file.faults) - _errors(caused)
-    compilers = {block.compiler for block in file.blocks if not block.refusal}
+    compilers = {block.compiler for block in file.blocks if block.faults or not block.refusal}
     return Report(
         unchecked=tuple(Unchecked(path, reason, was_checkable=base.fully_checked) for reason in file.refusals[:1]),
         old_errors=(OldErrors(path, old_errors),) if old_errors else (),

@@ -23,11 +23,11 @@ class Repository:
 
     def __init__(self, name: str, paths: Collection[str]) -> None:
         self._name = name.lower()
+        self._paths = frozenset(paths)
         self._by_file_name: dict[str, list[str]] = defaultdict(list)
+        self._folders: dict[str, list[str]] = defaultdict(list)
         for path in sorted(paths):
             self._by_file_name[posixpath.basename(path).lower()].append(path)
-        self._folders: dict[str, list[str]] = defaultdict(list)
-        for path in paths:
             self._folders[posixpath.dirname(path).lower()].append(posixpath.basename(path))
 
     def resolve(self, written: str, user: str) -> Resolved:
@@ -49,7 +49,8 @@ class Repository:
         if alike:
             spellings = {file[-len(tail) :] for file in alike}
             return Resolved("wrong-case", tuple(alike), lead + spellings.pop() if len(spellings) == 1 else None)
-        if root is None:
+        # Where a folder on the way is listed as a file, it is a link or a submodule, whose content we cannot see.
+        if root is None or any(str(folder) in self._paths for folder in PurePosixPath(root, tail).parents):
             return Resolved("elsewhere")
         return self._missing(lead, root, tail, namesakes)
 

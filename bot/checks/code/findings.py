@@ -67,7 +67,7 @@ def _open(file: Blamed, source: Source, config: CodeConfig) -> tuple[Source, dic
     cases = {}
     for result, faults in file.blocks:
         block = blocks.get(result.first_line)
-        if block is None or block.file_line(len(block.code)) != result.last_line:
+        if block is None or result.refusal or block.file_line(len(block.code)) != result.last_line:
             continue
         cases[result.first_line] = Broken(
             block,

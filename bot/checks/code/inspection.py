@@ -15,6 +15,8 @@ from bot.changes.tree import Unreadable
 from bot.report import Severity
 from bot.settings.repository import CodeConfig
 
+_MAX_FAULTS = 10_000  # of one block; a file that is not BBj at all has one on every line
+_MAX_USES = 500  # of one file; each may cost a search of the repository
 _NEIGHBOUR_CHARACTERS = 200
 _CLASS_OR_PATH = re.compile(r"\b(?:class|interface)\s+p|::[^:\n]{1,1000}::", re.IGNORECASE)
 
@@ -67,6 +69,10 @@ class Inspection:
     @property
     def fully_checked(self) -> bool:
         return bool(self.blocks) and not any(block.refusal for block in self.blocks)
+
+    @property
+    def has_errors(self) -> bool:
+        return any(fault.severity == "error" for block in self.blocks for fault in block.faults)
 
     def to_json(self) -> str:
         return json.dumps(astuple(self))
@@ -131,7 +137,7 @@ def _inspect(source: Source, blocks: Sequence[Block], verdicts: Iterator[Verdict
         # An outline costs a second parse, which most programs can be spared.
         if block.kind is not Kind.FRAGMENT and _CLASS_OR_PATH.search(snippet.text):
             found = outline(snippet)
-            paths = (path for path in found.class_paths if path.line not in ignored)
+            paths = (path for path in found.class_paths[:_MAX_USES] if path.line not in ignored)
             uses += (Use(path, _place(source, path.line, path.column)) for path in paths)
             classes += (each.name for each in found.definitions if each.kind in ("class", "interface"))
     opt_outs = tuple(_place(source, line, 1) for line in sorted(marks))
@@ -146,10 +152,13 @@ def _result(source: Source, block: Block, verdict: Verdict, ignored: set[int]) -
             "warning" if block.detected else each.severity,
             ignored=each.line in ignored,
         )
-        for each in verdict.diagnostics
+        for each in verdict.diagnostics[:_MAX_FAULTS]
     )
+    refusal = verdict.refusal
+    if len(verdict.diagnostics) > _MAX_FAULTS:
+        refusal = f"it has more than {_MAX_FAULTS:,} faulty lines, and the later ones are not reported"
     last_line = block.file_line(len(block.code))
-    return BlockResult(block.first_line, last_line, verdict.compiler, block.detected, verdict.refusal, faults)
+    return BlockResult(block.first_line, last_line, verdict.compiler, block.detected, refusal, faults)
 
 
 def _place(source: Source, line: int, column: int) -> Place:

@@ -104,7 +104,7 @@ def _classes(link: _Link, known: Mapping[str, Inspection]) -> list[str] | None:
     if not _has_few_files(link):
         return None
     files = [known[path] for path in link.resolved.files]
-    if not all(file.fully_checked for file in files):
+    if not all(file.fully_checked and not file.has_errors for file in files):
         return None
     return [name for file in files for name in file.classes]
 

@@ -260,3 +260,10 @@ async def test_no_other_compiler_vouches_for_what_bbjcpl_rejected(tmp_path):
     report = await check({"a.bbj": BAD}, tools=Tools(FakeBbjcpl(tmp_path, fault="crash", good_calls=1).compiler))
     assert report.findings[0].suggestion is None
     assert "status 134" in report.notes[0]
+
+
+async def test_a_file_that_is_faulty_throughout_fails_without_a_finding_for_every_line(monkeypatch):
+    monkeypatch.setattr("bot.checks.code.inspection._MAX_FAULTS", 3)
+    report = await check({"a.bbj": BAD * 5})
+    assert (lines_of(report), report.compiler) == ([1, 2, 3], "builtin")
+    assert "more than 3 faulty lines" in report.unchecked[0].reason

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.changes.tree import Listing, MemoryTree
+from bot.changes.tree import Listing, MemoryTree, Unreadable
 from bot.checks.code.check import check_code
 from bot.checks.code.uses import USE_RULES
 from bot.settings.repository import RepositoryConfig
@@ -13,6 +13,7 @@ pytestmark = pytest.mark.anyio
 LIBRARY = {
     "lib/Cart.bbj": "class public Cart\nclassend\ninterface public Priced\ninterfaceend\n",
     "lib/Tokenized.bbj": b"<<bbj>>\0",
+    "vendor": Unreadable("it is a submodule"),
     "app/View.bbj": "class public View\nclassend\n",
     "one/Twin.bbj": "class public Twin\nclassend\n",
     "two/Twin.bbj": "class public Twin\nclassend\n",
@@ -38,6 +39,7 @@ async def check_use(reference):
         "BBjWidget/BBjWidget.bbj::BBjWidget",
         "Other/lib/cart.bbj::Cart",
         "Unknown.bbj::Unknown",
+        "Shop/vendor/Grid.bbj::Grid",
         "/opt/lib/cart.bbj::Cart",
         "C:\\lib\\cart.bbj::Cart",
         "../../Other/Cart.bbj::Cart",
