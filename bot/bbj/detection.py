@@ -14,7 +14,7 @@ _MAX_FOREIGN_SHARE = 0.2
 
 _STRING = re.compile(r'"[^"]*(?:"|$)')
 _LINE_NUMBER_AND_LABEL = re.compile(r"^(?:\d{1,5} +)?(?:[a-z_]\w*: *(?=[a-z#?]))?")
-_COMMENT = re.compile(r"(?:^|; *|(?<=[)"]) +)rem(?:$| (?! *=[^=-])).*")
+_COMMENT = re.compile(r"(?:^|; *|(?<=[)\"]) +)rem(?:$| (?! *=[^=-])).*")
 # Left out of the count: they stand in blocks of any language.
 _NEUTRAL = re.compile(r"(?:\.\.\.|…|//|/\*|\*).*|")
 
