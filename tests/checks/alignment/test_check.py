@@ -202,7 +202,7 @@ async def test_a_decision_lasts_until_the_subtask_changes(edits, lasts):
 
 
 async def test_stored_decisions_keep_their_meaning():
-    assert await decide("skip") == Decision("skip", QUEUE, "SUB-002", "maintainer", "PINNED")
+    assert await decide("skip") == Decision("skip", QUEUE, "SUB-002", "maintainer", "8cc19a661cf08245")
 
 
 @pytest.mark.parametrize("reference", ["sub-002", f"{QUEUE}#SUB-002", "001-credit/subtasks.json#SUB-002"])

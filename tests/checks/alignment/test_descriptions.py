@@ -1,12 +1,19 @@
 import pytest
 
+from bot.bbj.builtin import BuiltinCompiler
 from bot.report import OldErrors
 from bot.settings.repository import CodeConfig, RepositoryConfig
-from tests.checks.alignment.plans import QUEUE, applied, check, queue, subtask
+from bot.tools import Tools
+from tests.checks.alignment import plans
+from tests.checks.alignment.plans import QUEUE, applied, queue, subtask
 
 pytestmark = pytest.mark.anyio
 
 BROKEN = 'Say "hi":\n\n```bbj\nx = 1\nprint "hello\n```\n'
+
+
+async def check(base, edits, config=None):
+    return await plans.check(base, edits, config=config, tools=Tools(BuiltinCompiler()))
 
 
 def plan(description):
