@@ -70,9 +70,8 @@ def main():
         answers, start = deliver(forge, service, changes, options.connections, rate)
         sent, jobs = time.time() - start, service.metric("bbj_bot_jobs_total")
         service.settle(HOURS)
-        print(
-            f"{len(answers)} deliveries in {sent:.1f} s, while {jobs:.0f} jobs ended; idle after {time.time() - start:.1f} s"
-        )
+        idle = time.time() - start
+        print(f"{len(answers)} deliveries in {sent:.1f} s, while {jobs:.0f} jobs ended; idle after {idle:.1f} s")
         finished = sum(has_final_check(forge, pull) for pull in forge.pulls.values())
         running = sum(run.conclusion is None for run in forge.runs)
     seconds = [elapsed for _, elapsed in answers]

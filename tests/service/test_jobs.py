@@ -10,7 +10,7 @@ import pytest
 import sqlalchemy as sa
 
 from bot.bbj.builtin import BuiltinCompiler
-from bot.claude.model import NoReply, Prompt, Reply, Usage
+from bot.claude.model import Message, NoReply, Prompt, Reply, Usage
 from bot.forges.events import Delivery
 from bot.render.replies import SLOW_DOWN
 from bot.review.job import Resources
@@ -35,7 +35,7 @@ github_only = pytest.mark.parametrize("forge", [FakeGitHub], indirect=True)
 
 CLEAN = {"order.bbj": 'print "hi"\n'}
 BROKEN = {"order.bbj": 'print "hi\n'}
-FILE_LIST = r"/(files|diffs)$"
+FILE_LIST = r"/compare/|/diffs$"
 ALWAYS = 10_000
 
 
@@ -315,11 +315,11 @@ async def test_events_as_the_first_release_stored_them_are_still_worked_on(forge
 
 
 async def test_tokens_are_counted_whether_or_not_the_model_replies():
-    metrics = Metrics()
+    metrics, prompt = Metrics(), Prompt("", (Message("user", "Well?"),))
     model = MeteredModel(ScriptedModel([Reply("yes", Usage(10, 1)), NoReply("Cut off.", Usage(200, 20))]), metrics)
-    await model.ask(Prompt("", ()))
+    await model.ask(prompt)
     with pytest.raises(NoReply):
-        await model.ask(Prompt("", ()))
+        await model.ask(prompt)
     counts = [
         metrics.registry.get_sample_value("bbj_bot_model_tokens_total", {"direction": d}) for d in ("input", "output")
     ]

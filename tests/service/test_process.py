@@ -54,7 +54,7 @@ def test_both_forges_are_reviewed_and_it_shows_in_metrics_and_logs(tmp_path, url
         for forge in (github, gitlab):
             service.forge, pull = forge, forge.open(BROKEN)
             delivery = forge.parse(forge.webhooks[0]).id
-            forge.faults.append(Fault("GET", "/(files|diffs)$", 429, headers={"Retry-After": "0"}))
+            forge.faults.append(Fault("GET", "/compare/|/diffs$", 429, headers={"Retry-After": "0"}))
             service.settle()
             forge.apply_suggestion(pull, pull.discussions[0])
             service.settle()
