@@ -38,6 +38,8 @@ class SetUp:
 
     def link(self, base_url: str) -> str | None:
         """None once it has been opened, or if there is nothing to set up."""
+        # Browsers do not open the address that stands for all addresses.
+        base_url = base_url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
         return f"{base_url}{_ROUTE}?token={self._token}" if self._token and self._is_open() else None
 
     def routes(self) -> list[Route]:

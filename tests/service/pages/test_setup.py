@@ -124,3 +124,7 @@ def test_a_public_url_as_people_type_it(typed):
 )
 def test_what_would_not_work_is_refused(field, typed):
     assert list(AppForm.read(FIELDS | {field: typed}).problems("https://github.example")) == [field]
+
+
+def test_a_server_on_all_addresses_prints_a_link_that_opens(operator):
+    assert operator.set_up.link("http://0.0.0.0:8000").startswith("http://127.0.0.1:8000/setup?token=")
