@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from bot.bbj.compiler import Kind, Snippet
-from bot.bbj.excuses import is_excused
-from bot.bbj.problems import Problem, problem_at
+from bot.bbj.excuses import excused
+from bot.bbj.mistakes.recovery import recover
+from bot.bbj.problems import Problem
 from bot.bbj.program.classes import Layout
 from bot.bbj.program.labels import undefined_labels
 from bot.bbj.program.members import member_problems
@@ -14,12 +15,10 @@ from bot.bbj.reading import Parsed, read
 def analyse(snippet: Snippet) -> list[Problem]:
     """At most one problem per logical line, in order. Raises `PastLimit`."""
     lines = read(snippet.text)
-    found: dict[int, Problem] = {}
-    for parsed in lines:
-        if (fault := parsed.fault) and not is_excused(parsed, snippet.kind):
-            found[parsed.line.number] = problem_at(parsed, fault.at, fault.rule, fault.message)
+    lines, problems = recover(lines, excused(lines, snippet.kind))
+    found = {problem.first: problem for problem in problems}
     for problem in _across_lines(lines, snippet.kind):
-        found.setdefault(problem.line.number, problem)
+        found.setdefault(problem.first, problem)
     return [found[number] for number in sorted(found)]
 
 

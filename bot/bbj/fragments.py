@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.bbj.compiler import Kind, Snippet
-from bot.bbj.excuses import is_excused
+from bot.bbj.excuses import excused
 from bot.bbj.limits import PastLimit
 from bot.bbj.lines import Splice
 from bot.bbj.parser.expressions import SUFFIX_TYPES
@@ -33,9 +33,9 @@ def compilable(snippet: Snippet) -> Compilable:
         lines = read(snippet.text)
     except PastLimit:
         return draft.finished()
-    kept = []
+    kept, numbers = [], excused(lines, snippet.kind)
     for parsed in lines:
-        if parsed.fault and is_excused(parsed, snippet.kind):
+        if parsed.line.number in numbers:
             draft.blank(parsed)
         else:
             kept.append(parsed)

@@ -96,7 +96,7 @@ def is_plain_name(word: str) -> bool:
 
 
 def is_number(word: str) -> bool:
-    return word[:1] in _DIGITS or word[1:2] in _DIGITS and word[0] == "."
+    return word[:1] in _DIGITS or (word[1:2] in _DIGITS and word[0] == ".")
 
 
 def _is_comment(word: str) -> bool:

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 # `::file::Class` opens a statement of its own, although it starts with a colon.
 _CLASS_PATH = re.compile(r'::[^:\s"][^"]*?::[A-Za-z_]')
+_MARKER_STARTS = frozenset(":0123456789")
+_LISTED = re.compile(r"([0-9]+):")
 
 
 class Splice(NamedTuple):
@@ -24,6 +26,7 @@ class Line(NamedTuple):
     number: int
     text: str
     breaks: tuple[int, ...] = ()  # where in `text` each continuation begins
+    markers: tuple[str, ...] = ()  # what each continuation starts with: a colon, after the line number in a listing
 
     @property
     def last_number(self) -> int:
@@ -34,11 +37,11 @@ class Line(NamedTuple):
         part = bisect_right(self.breaks, offset)
         if part == 0:
             return self.number, offset + 1
-        return self.number + part, offset - self.breaks[part - 1] + 2
+        return self.number + part, offset - self.breaks[part - 1] + len(self.markers[part - 1]) + 1
 
     def physical(self) -> list[str]:
         parts = [self.text[start:end] for start, end in zip((0, *self.breaks), (*self.breaks, None), strict=True)]
-        return [parts[0], *(":" + part for part in parts[1:])]
+        return [marker + part for marker, part in zip(("", *self.markers), parts, strict=True)]
 
     def spliced(self, splices: Iterable[Splice]) -> "Line":
         """The line after changes that do not overlap. Text inserted at a break ends the earlier physical line."""
@@ -47,23 +50,31 @@ class Line(NamedTuple):
             text = text[:start] + new + text[end:]
             after = start + len(new)
             breaks = tuple(at if at < start or at == start < end else after + max(at - end, 0) for at in breaks)
-        return Line(self.number, text, breaks)
+        return Line(self.number, text, breaks, self.markers)
 
 
 def logical_lines(text: str) -> list[Line]:
     """Every logical line that is not empty."""
     physical = text.split("\n")
     lines: list[Line] = []
-    continuations: list[str] = []
+    continuations: list[tuple[str, str]] = []
     # From the bottom up, so that a line's continuations are known on reaching it.
     for number in range(len(physical), 0, -1):
         part = physical[number - 1]
-        if part[:1] == ":" and number > 1 and not _CLASS_PATH.match(part):
-            continuations.append(part[1:])
+        if part[:1] in _MARKER_STARTS and number > 1 and (marker := _marker(part, physical[number - 2])):
+            continuations.append((marker, part[len(marker) :]))
         elif continuations:
-            parts = [part, *reversed(continuations)]
-            lines.append(Line(number, "".join(parts), tuple(accumulate(map(len, parts[:-1])))))
+            markers, rest = zip(*reversed(continuations), strict=True)
+            lines.append(Line(number, part + "".join(rest), tuple(accumulate(map(len, (part, *rest[:-1])))), markers))
             continuations = []
         elif part:
             lines.append(Line(number, part))
     return lines[::-1]
+
+
+def _marker(line: str, above: str) -> str:
+    """What makes `line` a continuation, if it is one."""
+    if line[0] == ":":
+        return "" if _CLASS_PATH.match(line) else ":"
+    listed = _LISTED.match(line)
+    return listed[0] if listed and above.startswith((listed[0], listed[1] + " ")) else ""

@@ -12,14 +12,15 @@ _MAX_QUOTED = 60
 
 
 class Problem(NamedTuple):
-    line: Line
+    first: int  # the physical lines of the faulty statement
+    last: int
     diagnostic: Diagnostic
     cure: tuple[Edit, ...]  # edits that need each other; none unless only one reading is plausible
 
 
 def problem(line: Line, offset: int, rule: str, message: str, cure: Iterable[Edit] = ()) -> Problem:
     diagnostic = Diagnostic(*line.position(offset), rule, message, "warning" if rule in WARNINGS else "error")
-    return Problem(line, diagnostic, tuple(cure))
+    return Problem(line.number, line.last_number, diagnostic, tuple(cure))
 
 
 def problem_at(parsed: Parsed, at: int, rule: str, message: str, cure: Iterable[Edit] = ()) -> Problem:

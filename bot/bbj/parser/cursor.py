@@ -69,15 +69,17 @@ class Fault(Exception):
         self.message = message
         self.at = at
         self.reached = reached  # how far the parser had read
+        self.statement = 0  # where the faulty statement starts
         self.operands = operands  # for a type mismatch, the expressions that may be to blame
 
 
 class Cursor:
-    __slots__ = ("at", "marks", "words")
+    __slots__ = ("at", "marks", "statement", "words")
 
     def __init__(self, words: list[str]) -> None:
         self.words = words
         self.at = 0
+        self.statement = 0
         self.marks: list[Mark] = []
 
     def peek(self, ahead: int = 0) -> str:

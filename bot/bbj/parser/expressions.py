@@ -11,18 +11,19 @@ from bot.bbj.parser.vocabulary import (
     OPTIONS,
     RESERVED,
     SYMBOLIC_LABELS,
+    SYSTEM_STRINGS,
     SYSTEM_VARIABLES,
     VALUE_OPTIONS,
     Signature,
 )
 
-_LOGIC, COMPARISON, _SUM, _PRODUCT, _POWER = range(1, 6)
+LOGIC, COMPARISON, SUM, PRODUCT, POWER = range(1, 6)
 PRECEDENCE = {
-    **dict.fromkeys(("and", "or"), _LOGIC),
+    **dict.fromkeys(("and", "or"), LOGIC),
     **dict.fromkeys(("=", "<>", "<", ">", "<=", ">="), COMPARISON),
-    **dict.fromkeys(("+", "-"), _SUM),
-    **dict.fromkeys(("*", "/"), _PRODUCT),
-    "^": _POWER,
+    **dict.fromkeys(("+", "-"), SUM),
+    **dict.fromkeys(("*", "/"), PRODUCT),
+    "^": POWER,
 }
 OPPOSITE: dict[Type, Type] = {"string": "number", "number": "string"}
 SUFFIX_TYPES: dict[str, Type] = {"$": "string", "%": "number", "!": "any"}
@@ -30,7 +31,7 @@ SUFFIX_TYPES: dict[str, Type] = {"$": "string", "%": "number", "!": "any"}
 _UNARY = frozenset("-+!")
 _CHAIN = frozenset(".([")
 _KEYWORDS = RESERVED | {COMMENT, "not"}
-_HEX = re.compile(r"\$(?:[0-9a-f]{2})*\$")
+_HEX = re.compile(r"\$[0-9a-f]*\$")  # the manual wants an even number of digits, but working programs have odd ones
 _MNEMONIC = re.compile(r"'[-+]?\w+'")
 
 
@@ -170,24 +171,20 @@ def _named(cursor: Cursor, word: str) -> Type:
     return "number"
 
 
-SYSTEM_STRINGS = frozenset(name for name, kind in SYSTEM_VARIABLES.items() if kind == "string")
-
-
 def _keyword(cursor: Cursor, word: str) -> Type:
-    if word == "new" and not cursor.peek(1) in PRECEDENCE:
+    if word == "new" and cursor.peek(1) not in PRECEDENCE:
         return _new(cursor)
     if word in SYSTEM_VARIABLES:
-        cursor.at += 1
+        cursor.at += 3 if cursor.peek(1) == "(" and cursor.peek(2) == ")" else 1
         return SYSTEM_VARIABLES[word]
     if word == "not":
         following = cursor.peek(1)
         if following == "#" or (is_name(following) and following not in RESERVED and following not in PRECEDENCE):
-            raise cursor.fault("not-operator", "BBj has no `NOT` operator; negate with `!`.")
+            raise cursor.fault("foreign-operator", "BBj has no `NOT` operator; negate with `!`.")
         cursor.at += 1
         return "number"
-    if cursor.at_end() or word in ("then", "goto", "gosub"):
-        if cursor.peek(1) != "=":
-            raise cursor.expected("a value")
+    if (cursor.at_end() or word in ("then", "goto", "gosub")) and cursor.peek(1) != "=":
+        raise cursor.expected("a value")
     raise cursor.fault("reserved-word", "{found} is a reserved word, so it cannot name a variable.")
 
 
@@ -236,7 +233,7 @@ def _punctuated(cursor: Cursor, word: str) -> Type:
     elif _HEX.fullmatch(word):
         cursor.at += 1
     elif len(word) > 1 and word[0] == "$":
-        raise cursor.fault("hex-string", "A hex string needs an even number of the digits 0 to 9 and A to F.")
+        raise cursor.fault("hex-string", "A hex string holds only the digits 0 to 9 and A to F.")
     else:
         raise cursor.expected("a value")
     return "string"
@@ -249,11 +246,11 @@ def _member(cursor: Cursor) -> Type:
     if not is_name(name):
         raise cursor.expected("a field or a method")
     cursor.at += 1
-    if cursor.peek() == "(" and name[-1] != "$":
+    if _is_called(cursor, name):
         _arguments(cursor)
         return "call"
     if name == "this!" and cursor.peek() == "." and is_name(cursor.peek(1)) and cursor.peek(2) != "(":
-        raise cursor.fault("this-field", "A field is reached as `#name`, not through `#this!`.", cursor.at - 2)
+        raise cursor.fault("member-access", "A field is reached as `#name`, not through `#this!`.", cursor.at - 2)
     return SUFFIX_TYPES.get(name[-1], "number")
 
 
@@ -283,7 +280,7 @@ def _dotted(cursor: Cursor, owner: Type) -> Type:
         raise cursor.expected("a field or a method")
     cursor.at += 1
     following = cursor.words[cursor.at]
-    if following == "(" and name[-1] != "$":
+    if _is_called(cursor, name):
         if owner == "string":
             message = "A plain string has no methods; put it in a `!` variable first, or use a function."
             raise cursor.fault("string-method", message, cursor.at - 1)
@@ -293,6 +290,11 @@ def _dotted(cursor: Cursor, owner: Type) -> Type:
         cursor.at += 1
     # Without a suffix it may be a template's number as well as a Java field of any type.
     return "string" if name[-1] == "$" else "any"
+
+
+def _is_called(cursor: Cursor, member: str) -> bool:
+    """After a `$`, parentheses that could hold a position are taken for a substring."""
+    return cursor.peek() == "(" and (member[-1] != "$" or cursor.peek(1)[:1] in (")", '"'))
 
 
 def _subscripts(cursor: Cursor) -> bool:
@@ -380,4 +382,4 @@ def _cast(cursor: Cursor) -> Type:
         cursor.at += 1
         option(cursor)
     cursor.expect(")")
-    return "any"
+    return "call"

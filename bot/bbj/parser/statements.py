@@ -18,6 +18,7 @@ def parse(words: list[str]) -> tuple[list[Mark], Fault | None]:
     try:
         _line(cursor)
     except Fault as fault:
+        fault.statement = cursor.statement
         return cursor.marks, fault.with_traceback(None)
     return cursor.marks, None
 
@@ -30,8 +31,8 @@ def _line(cursor: Cursor) -> None:
         if len(words[0].lstrip("0")) > 5 or int(words[0][-5:]) > _MAX_LINE_NUMBER:
             raise cursor.fault("line-number", f"Line numbers run up to {_MAX_LINE_NUMBER}.")
         cursor.mark("line-number", 0)
-        cursor.at = 1
-    if words[cursor.at + 1] == ":" and is_plain_name(words[cursor.at]):
+        cursor.at = cursor.statement = 1
+    if words[cursor.at + 1] == ":" and is_plain_name(words[cursor.at]) and words[cursor.at] != "else":
         _label(cursor)
     _statements(cursor)
 
@@ -43,7 +44,7 @@ def _label(cursor: Cursor) -> None:
     cursor.at += 2
     if cursor.peek() == ";":
         raise cursor.fault(
-            "label-semicolon", "No `;` may follow a label; the statement comes straight after the colon."
+            "statement-separator", "No `;` may follow a label; the statement comes straight after the colon."
         )
 
 
@@ -52,6 +53,7 @@ def _statements(cursor: Cursor) -> None:
     open_ifs: list[int] = []  # those begun on this line
     awaits_branch = False
     while (word := words[cursor.at]) not in _LINE_ENDS:
+        cursor.statement = cursor.at
         if word == ";":
             cursor.at += 1
         elif word == "if" and words[cursor.at + 1] != "=":

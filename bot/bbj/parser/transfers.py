@@ -1,6 +1,6 @@
 """Verbs that move data through a channel: input, output, files and SQL. Each function starts after its verb."""
 
-from bot.bbj.parser.cursor import Cursor
+from bot.bbj.parser.cursor import STATEMENT_ENDS, Cursor
 from bot.bbj.parser.expressions import (
     COMPARISON,
     PRECEDENCE,
@@ -143,7 +143,7 @@ def _opens_value(cursor: Cursor) -> bool:
         depth += (word in ("(", "[")) - (word in (")", "]"))
         if depth == 0:
             following = cursor.words[at + 1]
-            return following in PRECEDENCE or following in (".", ",", ":", ";", "")
+            return following in PRECEDENCE or following in (".", ",", ":") or following in STATEMENT_ENDS
         if depth == 1 and word == ",":
             break
     return False

@@ -6,6 +6,7 @@ from bot.bbj.lexer import COMMENT, is_name
 from bot.bbj.parser import declarations, transfers
 from bot.bbj.parser.cursor import Cursor, Operand, Role, Type
 from bot.bbj.parser.expressions import (
+    COMPARISON,
     OPPOSITE,
     at_option,
     expression,
@@ -202,14 +203,16 @@ def _clear(cursor: Cursor) -> None:
 
 def _field(cursor: Cursor) -> None:
     """A class's field, or the verb `FIELD record$,name$=value`."""
-    if cursor.peek() in ACCESS_LEVELS or cursor.peek()[-1:] not in ("$", "!", "#") and "," not in cursor.words:
+    if cursor.peek() in ACCESS_LEVELS or (cursor.peek()[-1:] not in ("$", "!", "#") and "," not in cursor.words):
         declarations.field(cursor)
         return
     variable(cursor)
     cursor.expect(",")
-    expression(cursor, above=2)
+    expression(cursor, above=COMPARISON)
     if cursor.accept(","):
-        expression(cursor, above=2)
+        cursor.expect("[")
+        number(cursor)
+        cursor.expect("]")
     cursor.expect("=")
     expression(cursor)
     options(cursor)
@@ -241,6 +244,9 @@ def _table(cursor: Cursor) -> None:
         cursor.at += 1
 
 
+_UNRECORDED = """cisam csoff cson disable edit enable escoff escon import jerase jkeyed jopen list merge program
+read_resource renum reserve scan set_case_sensitive_off set_case_sensitive_on tclose tcommit trollback"""
+
 _READERS: dict[str, _Reader] = {
     # Storage
     "let": _let,
@@ -263,7 +269,6 @@ _READERS: dict[str, _Reader] = {
     "use": declarations.use,
     "def": declarations.def_,
     "fnend": _marked("fnend"),
-    "import": _marked("import", _anything),
     # Control
     "goto gosub exitto seterr setesc": line_reference,
     "on": _on,
@@ -292,8 +297,8 @@ _READERS: dict[str, _Reader] = {
     "read input extract find": transfers.read,
     "inpute inputn": transfers.edited_input,
     "readrecord writerecord printrecord findrecord extractrecord inputrecord": transfers.transfer_record,
-    "open chanopt sqlopen sqlprep": transfers.channel_and_string,
-    "sqlexec sqlset": transfers.channel_and_values,
+    "open sqlopen sqlprep": transfers.channel_and_string,
+    "sqlexec sqlset chanopt": transfers.channel_and_values,
     "close lock unlock remove resclose lcheckin sqlclose sqlcommit sqlrollback": transfers.channel,
     "dump settrace": transfers.optional_channel,
     "select": transfers.select,
@@ -310,7 +315,8 @@ _READERS: dict[str, _Reader] = {
     "process_events clipclear cliplock clipunlock updatelic": _operands(""),
     "callback remove_callback": _callback,
     "clipfromstr clipfromfile cliptofile": _operands("aa/a"),
-    """cisam csoff cson disable edit enable escoff escon jerase jkeyed jopen list merge program read_resource renum
-    reserve scan set_case_sensitive_off set_case_sensitive_on tclose tcommit trollback""": _anything,
+    _UNRECORDED: _anything,
+    "import": _marked("import", _anything),
 }
 VERBS = {verb: read for verbs, read in _READERS.items() for verb in verbs.split()}
+UNRECORDED_VERBS = frozenset(_UNRECORDED.split()) | {"table"}

@@ -14,6 +14,8 @@ SYSTEM_VARIABLES: dict[str, Type] = {
     **dict.fromkeys(_set("chn day opts pfx rev sqlchn ssn sys"), "string"),
 }
 
+SYSTEM_STRINGS = frozenset(name for name, kind in SYSTEM_VARIABLES.items() if kind == "string")
+
 # No numeric variable can have one of these names. Any other keyword can be a variable.
 RESERVED = _set(
     """all begin callback case csoff cson dread else endif exitto fi fnend fnerr for from gosub goto if iol iolist let
@@ -25,6 +27,13 @@ RESERVED = _set(
 RESERVED_LABELS = RESERVED - _set("all err from list new table tbl where").union(SYSTEM_VARIABLES)
 
 ACCESS_LEVELS = _set("public protected private")
+
+# The words of the grammar that are not verbs.
+KEYWORDS = (
+    RESERVED
+    | ACCESS_LEVELS
+    | _set("and auto default except extends implements limit or record rem sortby static step to void")
+)
 
 SYMBOLIC_LABELS = _set("next same retry proceed break continue escape return stop end exit endif")
 
@@ -67,18 +76,18 @@ def _functions(result: Type, declarations: str) -> dict[str, Signature]:
 FUNCTIONS = {
     **_functions(
         "string",
-        """adjn and:ss argv:n ath:s bin:nn chanopt chr:n clientenv cliptostr cpl crc crc16 ctrl:nn/nn cvs:sa/a date:a/aa
-        decrypt dims dir:a dsk:a encrypt env errmes:n/s fattr:s/s fbin:n fid:a field:s/sa fileopen fileopt filesave
-        fill:n/s fin:a/a gap hsh hta:s info:nn ior:ss key:n keyf:n keyl:n keyn:n keyp:n keyr kgen linfo lrc lst menuinfo
-        not:s notice noticetpl pad:sn/aa pck pgm:n/a prompt pub resfirst resget resinfo resnext sendmsg serverenv seval
-        sqlerr sqlfetch:n sqllist sqltables sqltmpl:n ssort stbl:s/s str:a/a swap tbl tmpl:n tsk winfirst wininfo
-        winnext xfid xfin xkgen xor:ss xssort""",
+        """adjn:n and:ss argv:n ath:s bin:nn chanopt:n chr:n clientenv cliptostr cpl crc crc16 ctrl:n/nnn cvs:sa/a
+        date:/aaa decrypt dims dir:/a dsk:/a encrypt env errmes:n/s fattr:s/ss fbin:n fid:a field:s/sa fileopen fileopt
+        filesave fill:n/a fin:a/a gap:s hsh hta:s info:nn ior:ss key:n keyf:n keyl:n keyn:n keyp:n keyr kgen linfo lrc:s
+        lst menuinfo not:s notice noticetpl pad:sn/aa pck pgm:n/a prompt pub resfirst resget resinfo resnext sendmsg
+        serverenv seval:s sqlerr sqlfetch:n sqllist sqltables sqltmpl:n ssort stbl:s/s str:a/a swap tbl tmpl:n tsk
+        winfirst wininfo winnext xfid xfin xkgen xor:ss xssort""",
     ),
     **_functions(
         "number",
-        """abs:n asc:s atn:n bsz clipisformat clipregformat cos:n cvt dec:s ept:n err fdec:s fpt:n hsa ind:n int:n jul
-        lcheckout len:s levenshtein log:n mask mod:nn msgbox neval nfield:ss/a num:s/a pos:n/nn resopen rnd round:n/na
-        scall sgn:n sin:n sqr:n ssz tcb:n time topen upk""",
+        """abs:n asc:s atn:n/n bsz clipisformat clipregformat cos:n/n cvt dec:s ept:n err fdec:s fpt:n hsa ind:n int:n
+        jul lcheckout len:s levenshtein log:n/n mask mod:nn msgbox neval:s nfield:ss/a num:s/a pos:n/nn resopen rnd
+        round:n/na scall:s sgn:n sin:n/n sqr:n/n ssz tcb:n/a time topen upk""",
     ),
-    **_functions("any", "bbjapi cmd get_filesystem get_sysgui iff:aaa max min null: pgn sql vector"),
+    **_functions("any", "bbjapi cmd eval get_filesystem get_sysgui iff:aaa imp max min null: pgn sql vector"),
 }

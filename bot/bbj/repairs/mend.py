@@ -33,7 +33,7 @@ def repair(snippet: Snippet, errors: Iterable[Diagnostic]) -> dict[Diagnostic, E
     except PastLimit:
         return {}
     edits = draft.edits(failed=pending)
-    return {error: edits[found.line.number] for error, found in asked.items() if found.line.number in edits}
+    return {error: edits[found.first] for error, found in asked.items() if found.first in edits}
 
 
 def _is_error(problem: Problem) -> bool:
@@ -41,7 +41,7 @@ def _is_error(problem: Problem) -> bool:
 
 
 def _numbers(problem: Problem) -> range:
-    return range(problem.line.number, problem.line.last_number + 1)
+    return range(problem.first, problem.last + 1)
 
 
 class _Draft:
@@ -59,14 +59,14 @@ class _Draft:
         return "\n".join(line for line, _ in self._lines)
 
     def concerns(self, problem: Problem) -> bool:
-        return self._origin(problem.line.number) in self._groups
+        return self._origin(problem.first) in self._groups
 
     def apply(self, problems: Sequence[Problem]) -> bool:
         """Make the cures that do not clash, and say whether there were any."""
         edits: dict[int, Edit] = {}
         for problem in problems:
             covered = {number: edit for edit in problem.cure for number in range(edit.start_line, edit.end_line + 1)}
-            self._join({self._origin(number) for number in (problem.line.number, *covered)})
+            self._join({self._origin(number) for number in (problem.first, *covered)})
             if all(edits.get(number, edit) == edit for number, edit in covered.items()):
                 edits |= covered
         lines = []
@@ -81,7 +81,7 @@ class _Draft:
 
     def edits(self, failed: Sequence[Problem]) -> dict[int, Edit]:
         """For each original line in a group that was mended, the edit that mends it."""
-        spoilt = {id(self._groups[self._origin(problem.line.number)]) for problem in failed}
+        spoilt = {id(self._groups[self._origin(problem.first)]) for problem in failed}
         groups = {id(group): group for group in self._groups.values() if id(group) not in spoilt}
         now: dict[int, list[str]] = {number: [] for group in groups.values() for number in group}
         for line, origin in self._lines:

@@ -1,0 +1,108 @@
+"""Mistakes that spread over several lines: a statement without its continuation colons, and a block comment."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bot.bbj.compiler import Edit
+from bot.bbj.lexer import COMMENT, END
+from bot.bbj.limits import PastLimit
+from bot.bbj.lines import Line, logical_lines
+from bot.bbj.mistakes.survey import Survey
+from bot.bbj.parser.expressions import PRECEDENCE
+from bot.bbj.problems import Problem, problem
+from bot.bbj.reading import Parsed, read_line
+
+_MAX_LINES = 200
+_LEAVE_OPEN = frozenset({*PRECEDENCE, ",", "(", "[", ".", "_", "\\"})
+_CARRY_ON = frozenset({*PRECEDENCE, ",", ")", "]", ".", ":", "then"})
+_FOREIGN_MARK = re.compile(r"(?<=\s)[_\\]\s*$")
+
+
+class Spread(NamedTuple):
+    """A mistake in the parsed lines from `first` to `last`, and the one line that they were meant to be."""
+
+    first: int
+    last: int
+    problem: Problem
+    meant: Parsed
+
+
+def block_comment(lines: Sequence[Parsed], index: int, survey: Survey) -> Spread | None:
+    opening = lines[index].line
+    if not opening.text.lstrip().startswith("/*") or "*/" in opening.text:
+        return None
+    following = range(index + 1, min(index + _MAX_LINES, len(lines)))
+    last = next((at for at in following if not survey.afford("") or "*/" in lines[at].line.text), None)
+    if last is None or not lines[last].line.text.rstrip().endswith("*/"):
+        return None
+    indent = opening.text.index("/*")
+    rem = "REM " if survey.shouts else "rem "
+    cure = []
+    for parsed in lines[index : last + 1]:
+        first, *rest = parsed.line.physical()
+        at = min(indent, len(first) - len(first.lstrip()))
+        cure.append(Edit(parsed.line.number, parsed.line.last_number, (first[:at] + rem + first[at:], *rest)))
+    message = "BBj has no `/* */` comments; each line of a comment starts with `REM`."
+    found = problem(opening, indent, "foreign-comment", message, cure)._replace(last=lines[last].line.last_number)
+    return Spread(index, last, found, read_line(Line(opening.number, COMMENT)))
+
+
+def broken_statement(lines: Sequence[Parsed], index: int, survey: Survey, *, may_look_back: bool) -> Spread | None:
+    """The faulty line and its neighbours, if they parse once they are joined."""
+    starts = [index - 1, index] if may_look_back and index else [index]
+    for first in starts:
+        last = first
+        while last + 1 < len(lines) and last - first < _MAX_LINES and _runs_on(lines[last], lines[last + 1]):
+            last += 1
+            physical = _with_colons(lines[first : last + 1])
+            if not survey.afford("".join(physical)):
+                return None
+            joined = _read(lines[first].line.number, physical)
+            goes_on = last + 1 < len(lines) and lines[last + 1].fault and _runs_on(lines[last], lines[last + 1])
+            if last >= index and joined and not joined.fault and not goes_on:
+                return Spread(first, last, _problem(lines[first : last + 1], physical), joined)
+    return None
+
+
+def _runs_on(above: Parsed, below: Parsed) -> bool:
+    if above.line.last_number + 1 != below.line.number or above.words[-4] == COMMENT:
+        return False
+    if below.fault and below.words[0] in _CARRY_ON:
+        return True
+    if above.words[-4] in _LEAVE_OPEN:
+        # `x = a +` before a sound statement is merely unfinished, although the two would parse as one.
+        return bool(below.fault) or below.words[0] in ("#", "new") or "=" not in below.words or _is_condition(above)
+    is_cut_off = above.fault is not None and above.words[above.fault.reached] == END
+    return bool(below.fault) and (is_cut_off or bool(above.line.breaks))
+
+
+def _is_condition(parsed: Parsed) -> bool:
+    return parsed.words[-4] in ("and", "or", ",", "(", "_", "\\")
+
+
+def _with_colons(lines: Sequence[Parsed]) -> list[str]:
+    physical: list[str] = []
+    for parsed in lines:
+        first, *rest = parsed.line.physical()
+        if physical:
+            physical[-1] = _FOREIGN_MARK.sub("", physical[-1])
+            indent = len(first) - len(first.lstrip())
+            first = ":" + (first[:indent] + first[indent + 1 :] if parsed.words[0] == ":" else first)
+        physical += (first, *rest)
+    return physical
+
+
+def _read(number: int, physical: list[str]) -> Parsed | None:
+    try:
+        return read_line(logical_lines("\n".join(physical))[0]._replace(number=number))
+    except PastLimit:
+        return None
+
+
+def _problem(lines: Sequence[Parsed], physical: list[str]) -> Problem:
+    first, second = lines[0].line, lines[1].line
+    message = "A statement goes on in the next line only if that line has a `:` in its first column."
+    cure = Edit(first.number, lines[-1].line.last_number, tuple(physical))
+    indent = len(second.text) - len(second.text.lstrip())
+    return problem(second, indent, "continuation", message, [cure])._replace(first=first.number, last=cure.end_line)

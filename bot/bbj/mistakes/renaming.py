@@ -1,0 +1,109 @@
+"""Mistakes in a name, whose cure is another name wherever it stands."""
+
+from bot.bbj.compiler import Edit
+from bot.bbj.lexer import is_name, is_plain_name, spans
+from bot.bbj.lines import Splice
+from bot.bbj.mistakes.scene import Mistake, Scene
+from bot.bbj.parser.vocabulary import SYSTEM_VARIABLES
+from bot.bbj.problems import rewritten
+from bot.bbj.reading import Parsed
+
+# One suggestion holds every line between the first and the last that it changes, and somebody has to read it.
+_MAX_LINES = 80
+
+
+def reserved_name(scene: Scene) -> Mistake | None:
+    if scene.fault.rule != "reserved-word":
+        return None
+    at = scene.fault.at
+    word = scene.word(at)
+    mistake = scene.mistake(at, "reserved-word", scene.fault.message)
+    if scene.word(at + 1) == ":" and word in scene.survey.marked("label"):
+        return _renamed_label(scene, at, mistake)
+    lines = scene.survey.places.get(word, [])
+    # A faultless line has the word as a keyword or a system variable, and only its author can tell which.
+    if not is_plain_name(word) or len(lines) > _MAX_LINES or any(not parsed.fault for parsed in lines):
+        return mistake
+    suffix = next(filter(None, (_suffix_of_value(parsed, word) for parsed in lines)), None)
+    is_keyword = any(parsed.words[own + 1] in ("goto", "gosub") for parsed in lines for own in _places(parsed, word))
+    if suffix is None or is_keyword or (word in SYSTEM_VARIABLES and suffix == "_value"):
+        return mistake
+    return renamed(scene, at, "", suffix, mistake)
+
+
+def function_name(scene: Scene) -> Mistake | None:
+    """`def half(n)`, and each call of it"""
+    at = scene.fault.at
+    word = scene.word(at)
+    if scene.fault.rule not in ("function-name", "unknown-function"):
+        return None
+    prefix = scene.keyword("fn")
+    if word in scene.survey.marked("function"):
+        message = "The name of a user function starts with `FN`, and {found} does not."
+        mistake = scene.mistake(at, "function-name", message)
+        return mistake if word in scene.survey.marked("label") else renamed(scene, at, prefix, "", mistake)
+    if "fn" + word in scene.survey.marked("function"):
+        message = "A user function is called by its whole name, with the `FN`."
+        return scene.mistake(at, "unknown-function", message, scene.before(at, prefix))
+    return None
+
+
+def renamed(scene: Scene, at: int, prefix: str, suffix: str, mistake: Mistake) -> Mistake:
+    """The mistake with the cure of renaming the word everywhere, unless the new name is taken or that goes too far."""
+    word = scene.word(at)
+    lines = scene.survey.places.get(word, [])
+    if not lines or lines[-1].line.number - lines[0].line.number > _MAX_LINES:
+        return mistake
+    if (prefix + word + suffix).lower() in scene.survey.places or not scene.survey.afford(scene.text * len(lines)):
+        return mistake
+    elsewhere = tuple(
+        rewritten(parsed.line, *_affixed(parsed, _places(parsed, word), prefix, suffix))
+        for parsed in lines
+        if parsed.line.number != scene.parsed.line.number and _places(parsed, word)
+    )
+    return mistake._replace(
+        cure=_affixed(scene.parsed, _places(scene.parsed, word), prefix, suffix), elsewhere=elsewhere
+    )
+
+
+def _renamed_label(scene: Scene, at: int, mistake: Mistake) -> Mistake:
+    word, suffix = scene.word(at), "_HERE" if scene.written(at).isupper() else "_here"
+    lines = scene.survey.places[word]
+    # A label is also reached by name, from this program or from another.
+    is_named = f'"{word}"' in scene.survey.places
+    if is_named or word + suffix.lower() in scene.survey.places or not scene.survey.afford(scene.text * len(lines)):
+        return mistake
+    edits: list[Edit] = []
+    for parsed in lines:
+        jumps = [mark.at for mark in parsed.marks if mark.role == "jump" and mark.word == word]
+        if jumps and parsed.line.number != scene.parsed.line.number:
+            edits.append(rewritten(parsed.line, *_affixed(parsed, jumps, "", suffix)))
+    if not edits or any(abs(edit.start_line - scene.parsed.line.number) > _MAX_LINES for edit in edits):
+        return mistake
+    return mistake._replace(cure=(scene.after(at, suffix),), elsewhere=tuple(edits))
+
+
+def _places(parsed: Parsed, word: str) -> list[int]:
+    """Where the word is a variable or a function: not a member, a label or the name of an option."""
+    labels = {mark.at for mark in parsed.marks if mark.role in ("label", "jump", "method", "class")}
+    words = parsed.words
+    return [
+        at for at, own in enumerate(words) if own == word and words[at - 1] not in (".", "*") and at not in labels
+    ] + [at for at, own in enumerate(words) if own == word and words[at - 1] == "*" and words[at - 2] != "="]
+
+
+def _affixed(parsed: Parsed, places: list[int], prefix: str, suffix: str) -> tuple[Splice, ...]:
+    found = spans(parsed.line.text)
+    return tuple(Splice(*found[at], prefix + parsed.line.text[slice(*found[at])] + suffix) for at in places)
+
+
+def _suffix_of_value(parsed: Parsed, word: str) -> str | None:
+    """What a variable that is given a value in this line should end in."""
+    words = parsed.words
+    at = words.index(word)
+    if words[at + 1] != "=" or words[at - 1] not in ("", "let", "for", ";"):
+        return None
+    value = words[at + 2]
+    if value[:1] == '"' or (value.endswith("$") and is_name(value)):
+        return "$"
+    return "!" if value in ("new", "bbjapi") or value.endswith("!") else "_value"

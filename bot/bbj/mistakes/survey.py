@@ -1,0 +1,122 @@
+"""What the rest of a program says about a faulty line: the names that it uses, and how it calls them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from bot.bbj.lexer import is_name
+from bot.bbj.parser.cursor import Role
+from bot.bbj.parser.verbs import VERBS
+from bot.bbj.reading import Parsed
+
+# Trying out readings is the one costly thing that the checker does. A text gets this many characters of trials,
+# which mends hundreds of lines; a file that is not BBj at all then costs no more than a few that are.
+_EFFORT = 1_500_000
+_EFFORT_PER_TRIAL = 60
+
+
+class Call(NamedTuple):
+    """A pair of parentheses. `name` is the word before them, or empty if they only group."""
+
+    name: str
+    opening: int
+    closing: int
+    arguments: int
+
+
+class Survey:
+    """Every fact is worked out when it is first asked for, so a faultless program pays nothing."""
+
+    def __init__(self, lines: Sequence[Parsed]) -> None:
+        self.lines = lines
+        self._effort = _EFFORT
+
+    def afford(self, text: str) -> bool:
+        """Whether one more reading of this text may be tried."""
+        self._effort -= len(text) + _EFFORT_PER_TRIAL
+        return not self.is_spent
+
+    @property
+    def is_spent(self) -> bool:
+        return self._effort < 0
+
+    @cached_property
+    def places(self) -> dict[str, list[Parsed]]:
+        """The lines that hold each word, other than as a member after a dot."""
+        places = defaultdict(list)
+        for parsed in self.lines:
+            words = parsed.words
+            for word in {word for before, word in zip(("", *words), words, strict=False) if before != "."}:
+                places[word].append(parsed)
+        return dict(places)
+
+    @cached_property
+    def pairs(self) -> frozenset[tuple[str, str]]:
+        """Which word follows which, in any line."""
+        return frozenset(pair for parsed in self.lines for pair in zip(parsed.words, parsed.words[1:], strict=False))
+
+    @cached_property
+    def arities(self) -> dict[str, set[int]]:
+        """How many arguments each function and method is given in faultless lines."""
+        arities = defaultdict(set)
+        for parsed in self.lines:
+            for call in () if parsed.fault else calls(parsed.words):
+                arities[call.name].add(call.arguments)
+        return dict(arities)
+
+    @cached_property
+    def arrays(self) -> frozenset[str]:
+        dimensioned = (
+            call.name for parsed in self.places.get("dim", ()) if parsed.fault for call in _dimensioned(parsed.words)
+        )
+        return frozenset(word for word, following in self.pairs if following == "[").union(dimensioned)
+
+    @cached_property
+    def shouts(self) -> bool:
+        """Whether the author writes keywords in capitals."""
+        cases = Counter(parsed.line.text.lstrip("0123456789 \t")[:2].isupper() for parsed in self._verb_lines())
+        return cases[True] > cases[False]
+
+    def marked(self, role: Role) -> dict[str, Parsed]:
+        """The words that have this role somewhere, each with a line where it has."""
+        return self._marks.get(role, {})
+
+    @cached_property
+    def _marks(self) -> dict[Role, dict[str, Parsed]]:
+        marks: dict[Role, dict[str, Parsed]] = defaultdict(dict)
+        for parsed in self.lines:
+            for mark in parsed.marks:
+                marks[mark.role][mark.word] = parsed
+        return dict(marks)
+
+    def _verb_lines(self) -> Iterator[Parsed]:
+        for parsed in self.lines:
+            first = parsed.words[parsed.words[0].isdecimal()]
+            if first in VERBS or first in ("if", "rem"):
+                yield parsed
+
+
+def calls(words: Sequence[str]) -> Iterator[Call]:
+    """Every closed pair of parentheses, inner ones first."""
+    opened: list[list[int]] = []  # where each bracket is, and how many commas it holds
+    for at, word in enumerate(words):
+        if word in ("(", "["):
+            opened.append([at, 0])
+        elif word == "," and opened:
+            opened[-1][1] += 1
+        elif word in (")", "]") and opened:
+            opening, commas = opened.pop()
+            if word == ")":
+                name = words[opening - 1] if opening else ""
+                groups = not is_name(name) or (name in _BEFORE_GROUPS and words[max(opening - 2, 0)] != ".")
+                yield Call("" if groups else name, opening, at, commas + (at > opening + 1))
+
+
+_BEFORE_GROUPS = frozenset(
+    {"if", "and", "or", "while", "until", "to", "step", "switch", "case", "on", "return", "methodret"}
+)
+
+
+def _dimensioned(words: Sequence[str]) -> Iterator[Call]:
+    return (call for call in calls(words) if call.opening > 1 and words[call.opening - 2] in ("dim", ","))

@@ -1,0 +1,135 @@
+"""Strings where numbers belong and the reverse, and functions from other languages."""
+
+from bot.bbj.lexer import is_name, is_number
+from bot.bbj.mistakes.renaming import renamed
+from bot.bbj.mistakes.scene import Mistake, Scene
+from bot.bbj.parser.cursor import Operand
+from bot.bbj.parser.vocabulary import FUNCTIONS, SYSTEM_VARIABLES
+
+_RULE = "type-mismatch"
+
+# Functions that BBj has under another name, and what follows their argument there.
+_EQUIVALENTS = {
+    **{"val": ("num", ""), "float": ("num", ""), "length": ("len", ""), "strlen": ("len", ""), "ord": ("asc", "")},
+    **{"sqrt": ("sqr", ""), "atan": ("atn", ""), "sign": ("sgn", ""), "iif": ("iff", ""), "cstr": ("str", "")},
+    **{"ltrim": ("cvs", ",1"), "rtrim": ("cvs", ",2"), "trim": ("cvs", ",3")},
+    **dict.fromkeys(("ucase", "upper"), ("cvs", ",4")),
+    **dict.fromkeys(("lcase", "lower"), ("cvs", ",8")),
+}
+_ADVICE = {
+    **dict.fromkeys(("mid", "left", "right", "substr", "substring"), "take a substring as `text$(from,length)`"),
+    **dict.fromkeys(("instr", "indexof"), "search with `POS(part$=text$)`"),
+    **dict.fromkeys(("space", "string", "repeat"), "repeat a character with `FILL()`"),
+    **dict.fromkeys(("format", "sprintf"), 'format with a mask, as in `STR(n:"##0.00")`'),
+    **dict.fromkeys(("now", "today"), "`DATE(0)` gives today's date, and `TIM` the time"),
+    **dict.fromkeys(("floor", "ceil", "exp", "tan"), "use `INT()`, or `java.lang.Math`"),
+    "pow": "raise to a power with `^`",
+    "isnull": "compare with `null()`",
+    "replace": "put the string in a `!` variable and call its `replace()`",
+}
+
+
+def foreign_function(scene: Scene) -> Mistake | None:
+    # `mid$(a$,1,2)` reads as a substring of `mid$`, so its fault is further on.
+    for at in (scene.fault.at, scene.fault.at - 2):
+        word = scene.word(at)
+        name = word.removesuffix("$")
+        if scene.word(at + 1) != "(" or scene.word(at - 1) in (".", "#") or (word, "=") in scene.survey.pairs:
+            continue
+        if at != scene.fault.at and name == word:
+            continue
+        closing = scene.partner(at + 1)
+        if name in _EQUIVALENTS and closing:
+            own, extra = _EQUIVALENTS[name]
+            message = f"BBj has no {{found}}; write `{own.upper()}(…{extra})`."
+            return scene.mistake(at, "unknown-function", message, scene.respell(at, own), scene.before(closing, extra))
+        if name in _ADVICE:
+            return scene.mistake(at, "unknown-function", f"BBj has no {{found}}; {_ADVICE[name]}.")
+        if name != word and name in FUNCTIONS:
+            message = "The names of built-in functions have no `$`."
+            return scene.mistake(at, "unknown-function", message, scene.replace(at, scene.written(at)[:-1]))
+    return None
+
+
+def wrong_type(scene: Scene) -> Mistake | None:
+    operands = scene.fault.operands
+    if not operands:
+        return None
+    mistake = scene.mistake(scene.fault.at, _RULE, scene.fault.message)
+    slips = [slip for operand in operands if (slip := _wrong_suffix(scene, operand))]
+    if slips:
+        return slips[0] if len(slips) == 1 else mistake
+    value = operands[0]
+    if scene.says(value.start - 2, "int", "(") and scene.word(value.end) == ")":
+        message = "`INT()` rounds a number down; turn a string into a number with `NUM()`."
+        return scene.mistake(value.start - 2, _RULE, message, scene.respell(value.start - 2, "num"))
+    if len(operands) == 1:
+        return mistake
+    if scene.word(value.start - 1) == "+":
+        return _joined_number(scene, operands, mistake)
+    return _assigned(scene, value, operands[1], mistake) if " go into " in scene.fault.message else mistake
+
+
+def _variable(scene: Scene, operand: Operand) -> int | None:
+    """Where the name is, if the operand is one variable or an element of one array."""
+    at = operand.start + (scene.word(operand.start) == "#")
+    is_element = scene.word(at + 1) == "[" and scene.partner(at + 1) == operand.end - 1
+    is_variable = is_name(scene.word(at)) and scene.word(at) not in SYSTEM_VARIABLES
+    return at if is_variable and (operand.end == at + 1 or is_element) else None
+
+
+def _wrong_suffix(scene: Scene, operand: Operand) -> Mistake | None:
+    """A variable that the program knows only with another suffix."""
+    at = _variable(scene, operand)
+    if at is None or scene.is_known(scene.word(at)):
+        return None
+    stem = scene.written(at).rstrip("$%")
+    suffixes = ("$", "!") if operand.type == "number" else ("", "%", "!")
+    known = [stem + suffix for suffix in suffixes if _is_used(scene, (stem + suffix).lower())]
+    if len(known) != 1:
+        return None
+    message = f"{{found}} is a {operand.type} and does not fit here. Did you mean `{known[0]}`?"
+    return scene.mistake(at, _RULE, message, scene.replace(at, known[0]))
+
+
+def _is_used(scene: Scene, word: str) -> bool:
+    is_other = word in FUNCTIONS or word in scene.survey.marked("label")
+    return word in scene.survey.places and not is_other
+
+
+def _joined_number(scene: Scene, operands: tuple[Operand, ...], mistake: Mistake) -> Mistake:
+    """`"Total: " + n`, where the text shows that the number is to be joined on."""
+    number, text = sorted(operands, key=lambda operand: operand.type)
+    words = [scene.word(at) for at in range(text.start, text.end)]
+    has_prose = any(word[0] == '"' and not is_number(word[1:-1].strip()) for word in words)
+    at = _variable(scene, number)
+    is_certain = at is None or (scene.is_known(scene.word(at)) and scene.word(at) + "$" not in scene.survey.places)
+    # In `"n=" + a + b` the sum or both numbers may be meant.
+    following = scene.word(number.end + 1) if scene.word(number.end) in ("+", "-") else '""'
+    if not (has_prose and is_certain and (following[:1] == '"' or following.endswith("$"))):
+        return mistake
+    cure = (scene.before(number.start, scene.keyword("str") + "("), scene.after(number.end - 1, ")"))
+    return mistake._replace(cure=cure)
+
+
+def _assigned(scene: Scene, value: Operand, target: Operand, mistake: Mistake) -> Mistake:
+    at = _variable(scene, target)
+    if at is None:
+        return mistake
+    word, first = scene.word(at), scene.word(value.start)
+    if value.type == "string":
+        # `n = "5"` may want the number.
+        is_numeral = first[0] == '"' and is_number(first[1:-1].strip())
+        is_plain = at == target.start and word[-1] != "%"
+        return renamed(scene, at, "", "$", mistake) if is_plain and not is_numeral else mistake
+    if not scene.is_known(word) or word[:-1] in scene.survey.places or _is_doubtful(scene, value):
+        return mistake
+    return mistake._replace(
+        cure=(scene.before(value.start, scene.keyword("str") + "("), scene.after(value.end - 1, ")"))
+    )
+
+
+def _is_doubtful(scene: Scene, number: Operand) -> bool:
+    """Whether the number may be a string variable without its `$`, or text without its quotes."""
+    at = _variable(scene, number)
+    return at is not None and (not scene.is_known(scene.word(at)) or scene.word(at) + "$" in scene.survey.places)
