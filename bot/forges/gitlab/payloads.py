@@ -24,7 +24,6 @@ class AccessToken(BaseModel):
 class Project(BaseModel):
     path_with_namespace: str
     ci_config_path: str | None = None
-    builds_access_level: str = "enabled"
 
 
 class DiffRefs(BaseModel):

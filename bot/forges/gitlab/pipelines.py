@@ -4,8 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+import structlog
+
 from bot.changes.change import CiResult
-from bot.forges.forge import CHECK_NAME
+from bot.forges.forge import CHECK_NAME, Forbidden
 from bot.forges.gitlab.api import segment
 from bot.forges.gitlab.merge_request import MergeRequestApi, project_url
 from bot.forges.gitlab.payloads import Commit, MergeRequest, Pipeline, Project, Status
@@ -20,6 +22,8 @@ ENDED_STATES: Mapping[str, Literal["passed", "failed", "skipped"]] = {
     "manual": "skipped",
 }
 _RECENT_PIPELINES = 20
+
+_log = structlog.get_logger()
 
 
 class Pipelines:
@@ -49,7 +53,11 @@ class Pipelines:
     async def results(self, head: str) -> Sequence[CiResult]:
         """Job by job. A whole pipeline's state is of no use, since the bot's status is part of it."""
         merge_request = await self._merge_request.read()
-        statuses = await self.statuses(head, await self.of(merge_request, head), {})
+        try:
+            statuses = await self.statuses(head, await self.of(merge_request, head), {})
+        except Forbidden as refusal:  # as when the project has CI/CD turned off
+            _log.warning("CI results not read", cause=str(refusal))
+            return []
         latest = {status.name: status for status in statuses if status.name != CHECK_NAME}
         return [
             CiResult(name, ENDED_STATES.get(status.status, "running"), _link(status, merge_request))
@@ -59,17 +67,16 @@ class Pipelines:
     async def are_configured(self, head: str) -> bool:
         """Whether the project's own CI can be expected to start a pipeline."""
         project_path = self._merge_request.project_path
-        project = await self._api.get(Project, project_path)
-        if project.builds_access_level == "disabled":
-            return False
-        if project.ci_config_path:
+        if (await self._api.get(Project, project_path)).ci_config_path:
             return True
         default_file = f"{project_path}/repository/files/{segment('.gitlab-ci.yml')}"
         return (await self._api.call("HEAD", default_file, {"ref": head})).ok
 
     async def _is_about(self, pipeline: Pipeline, head: str) -> bool:
-        if pipeline.sha == head or not MERGED_RESULTS_REF.fullmatch(pipeline.ref):
-            return pipeline.sha == head
+        if pipeline.sha == head:
+            return True
+        if not MERGED_RESULTS_REF.fullmatch(pipeline.ref):
+            return False
         if pipeline.sha not in self._parents:
             path = f"{self._merge_request.project_path}/repository/commits/{pipeline.sha}"
             merge = await self._api.find(Commit, path)

@@ -40,6 +40,10 @@ class _Survey:
     pipelines: Sequence[Pipeline]
     own: Sequence[Status]  # oldest first
 
+    @property
+    def verdicts(self) -> list[Status]:
+        return [status for status in self.own if status.status in ("success", "failed")]
+
 
 class CommitStatus:
     """Each call starts from what GitLab shows, so any process can end what another began."""
@@ -86,9 +90,23 @@ class CommitStatus:
             _log.warning("status not cancelled", cause=str(refusal))
 
     async def was_finished_by(self, moment: datetime) -> bool:
-        verdicts = [status for status in (await self._survey()).own if status.status in ("success", "failed")]
+        survey = await self._survey_if_allowed()
+        verdicts = survey.verdicts if survey else []
         # A comment's webhook may give its time in whole seconds.
         return any(status.finished_at and status.finished_at.replace(microsecond=0) <= moment for status in verdicts)
+
+    async def is_displaced(self) -> bool:
+        """Only the newest pipeline decides a merge, and one that is run again by hand starts without the status."""
+        survey = await self._survey_if_allowed()
+        place = survey and self._place(survey)
+        return bool(survey and place and survey.verdicts and not any(map(place.holds, survey.own)))
+
+    async def _survey_if_allowed(self) -> _Survey | None:
+        try:
+            return await self._survey()
+        except Forbidden as refusal:
+            _log.warning("statuses not read", cause=str(refusal))
+            return None
 
     async def _survey(self) -> _Survey:
         merge_request = await self._merge_request.read()

@@ -111,10 +111,21 @@ class _PipelineMergeRequest(BaseModel):
     target_project_id: int
 
 
+class _PipelineJob(BaseModel):
+    status: str
+
+
 class _PipelineHook(BaseModel):
     project: _Project
     object_attributes: _Pipeline
     merge_request: _PipelineMergeRequest | None = None
+    builds: list[_PipelineJob] = []  # without commit statuses
+
+    @property
+    def is_news(self) -> bool:
+        """It has ended, or it is new and may need the bot's status before it can turn green."""
+        is_new = bool(self.builds) and not any(job.status in ("success", "failed") for job in self.builds)
+        return is_new or self.object_attributes.status in ENDED_STATES
 
 
 def parse_webhook(headers: Mapping[str, str], body: bytes, secret: str) -> Delivery:
@@ -190,7 +201,7 @@ def _job_events(hook: _JobHook) -> tuple[Event, ...]:
 def _pipeline_events(hook: _PipelineHook) -> tuple[Event, ...]:
     merge_request = hook.merge_request
     ran_in_fork = merge_request is not None and merge_request.target_project_id != hook.project.id
-    if ran_in_fork or hook.object_attributes.status not in ENDED_STATES:
+    if ran_in_fork or not hook.is_news:
         return ()
     number, head = (merge_request.iid, None) if merge_request else (None, hook.object_attributes.sha)
     return (Event(kind="ci_finished", repository=hook.project.repository, number=number, head=head),)

@@ -33,6 +33,7 @@ class FakeGitLab(FakeForge):
         self.bot_access_level = accounts.DEVELOPER
         self.bot_may_set_status = True
         self.forks_are_private = False
+        self.ci_enabled = True
         self.ci_config_path = None
         self.converts_crlf = False  # even in base64
         self.diff_lag = 1  # reads of a merge request that still give the old diff, or none

@@ -71,7 +71,7 @@ def set_job(forge, pipeline, name, user, status):
         pipeline.jobs.append(job := Job(forge.next_id(), name, user))
     job.status = status
     job.finished_at = None if status in UNFINISHED else forge.now()
-    if pipeline.status != before and pipeline.status not in UNFINISHED:
+    if pipeline.status != before:
         forge.announce_pipeline(pipeline)
     return job
 
@@ -94,6 +94,8 @@ def pipelines(call):
 
 @routes("GET", PROJECT + "/repository/commits/{sha}/statuses")
 def statuses(call, sha):
+    if not call.forge.ci_enabled:
+        raise Refusal(403, "403 Forbidden")
     require_commit(call.forge, sha)
     found = [
         _status_json(pipeline, job)
@@ -111,7 +113,7 @@ def post_status(call, sha):
     state, name = call.required("state"), call.fields.get("name", "default")
     if state not in _EVENTS:
         raise Refusal(400, "state does not have a valid value", key="error")
-    if not call.forge.bot_may_set_status:
+    if not (call.forge.ci_enabled and call.forge.bot_may_set_status):
         raise Refusal(403, "403 Forbidden")
     require_commit(call.forge, sha)
     for limited in ("description", "target_url", "ref"):

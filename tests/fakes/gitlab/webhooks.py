@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import standardwebhooks
 
-from tests.fakes.forge import Webhook
+from tests.fakes.forge import BOT, Webhook
 from tests.fakes.gitlab.accounts import project_json, user_json
 from tests.fakes.gitlab.merge_requests import source_project_id
 from tests.fakes.gitlab.routing import PROJECT_ID
@@ -117,4 +117,5 @@ def pipeline_hook(forge, pipeline):
             "status": pipeline.status,
         },
         "merge_request": pull and _merge_request(forge, pull),
+        "builds": [{"name": job.name, "status": job.status} for job in pipeline.jobs if job.user != BOT],
     }

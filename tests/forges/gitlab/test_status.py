@@ -207,3 +207,25 @@ async def test_results_from_a_forks_own_pipeline_do_not_count(gitlab, change_of)
     gitlab.start_pipeline(pull)
     gitlab.report_ci(pull, "test", "passed")
     assert await (await change_of(pull)).ci() == []
+
+
+@pytest.mark.parametrize("kind", PIPELINE_KINDS)
+async def test_notices_a_newer_pipeline_that_lacks_the_verdict(gitlab, pull, check, kind):
+    gitlab.start_pipeline(pull, kind)
+    assert not await check(pull).is_displaced()
+    await check(pull).finish(FAILED)
+    assert not await check(pull).is_displaced()
+    newer = gitlab.start_pipeline(pull, kind)
+    assert await check(pull).is_displaced()
+    await check(pull).finish(FAILED)
+    assert (newer.status, await check(pull).is_displaced()) == ("failed", False)
+
+
+async def test_a_project_with_ci_turned_off_is_still_reviewed(gitlab, pull, check, change_of):
+    gitlab.ci_enabled = False
+    await check(pull).start()
+    await check(pull).cancel()
+    assert await check(pull).finish(FAILED) == "nothing"
+    assert not await check(pull).was_finished_by(gitlab.now())
+    assert not await check(pull).is_displaced()
+    assert await (await change_of(pull)).ci() == []

@@ -146,7 +146,6 @@ def test_a_command_sent_by_both_a_group_hook_and_a_project_hook_counts_once():
         (FakeGitLab.edit_title, []),
         (lambda gitlab, pull: gitlab.comment(pull, "Looks good"), []),
         (lambda gitlab, pull: gitlab.edit_comment(pull, gitlab.comment(pull, "Hm"), "/validate fix"), []),
-        (lambda gitlab, pull: gitlab.report_ci(pull, "test", "running"), []),
     ],
 )
 def test_runs_only_for_what_matters(gitlab, pull, act, kinds):
@@ -202,6 +201,17 @@ async def test_finished_ci_leads_to_its_merge_request(gitlab, host, pull, kind):
         numbers = [event.number] if event.number else await host.open_pull_requests_at(event.repository, event.head)
         assert numbers == [pull.number]
         assert event.head in (None, gitlab.head(pull))
+
+
+@pytest.mark.anyio
+async def test_a_new_pipeline_is_news_but_the_bots_own_start_is_not(gitlab, forge_of, pull):
+    gitlab.report_ci(pull, "test", "running")
+    assert [(event.kind, event.ci_name) for event in events(gitlab)] == [("ci_finished", None)]
+    gitlab.report_ci(pull, "test", "passed")
+    gitlab.take_webhooks()
+    await forge_of(pull).check(gitlab.head(pull)).start()
+    assert gitlab.webhooks
+    assert events(gitlab) == []
 
 
 @pytest.mark.parametrize(
