@@ -72,21 +72,22 @@ class AppKey:
         self.clock = clock
         # Hosts that take one line for a variable are given the key with its line breaks spelt out.
         self._private_key = private_key.replace("\\n", "\n")
-        self._jwt: Token | None = None
+        self._jwt = self._sign()  # now, so that an unusable key is known at the start and not at the first review
 
     async def token(self) -> Token:
-        if self._jwt is None or not 0 <= self.clock() - self._jwt.obtained_at < _JWT_REUSE_SECONDS:
-            self._jwt = Token(await asyncio.to_thread(self._sign), is_jwt=True, obtained_at=self.clock())
+        if not 0 <= self.clock() - self._jwt.obtained_at < _JWT_REUSE_SECONDS:
+            self._jwt = await asyncio.to_thread(self._sign)
         return self._jwt
 
-    def _sign(self) -> str:
+    def _sign(self) -> Token:
         try:
-            return apps.get_jwt(app_id=self.app_id, private_key=self._private_key, expiration=_JWT_SECONDS)
+            signed = apps.get_jwt(app_id=self.app_id, private_key=self._private_key, expiration=_JWT_SECONDS)
         # A public key gives the AttributeError, and a key with a passphrase the TypeError.
         except (PyJWTError, ValueError, TypeError, AttributeError) as error:
             raise ForgeError(
                 "`GITHUB_APP_PRIVATE_KEY` is no RSA private key. It must hold the whole text of the App's .pem file."
             ) from error
+        return Token(signed, is_jwt=True, obtained_at=self.clock())
 
     def may_recover(self, token: Token, status: int) -> bool:
         return False

@@ -96,7 +96,7 @@ async def test_names_the_setting_that_is_wrong(github, connect, pull):
     )
     for text in ("key.pem", github.pem[:200], public.decode()):
         with pytest.raises(ForgeError, match="is no RSA private key"):
-            await connect(pull, key=AppKey(str(github.app_id), text)).pull_request()
+            AppKey(str(github.app_id), text)
     with pytest.raises(ForgeError, match="GITHUB_APP_ID"):
         await connect(pull, key=AppKey("1", github.pem)).pull_request()
     with pytest.raises(ForgeError, match="does not accept the token") as raised:
