@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from bot.render.escaping import clip, code_block, code_span, prose, visible
-from bot.report import Finding, Suggestion, Verifier
+from bot.report import Decision, Finding, Suggestion, Verifier
 
 VERIFIERS: dict[Verifier, str] = {"builtin": "the built-in checker", "bbjcpl": "`bbjcpl`"}
 
@@ -73,8 +73,12 @@ def review_intro(findings: Sequence[Finding], head: str) -> str:
     return f"{' and '.join(severity_counts(findings))} in {code_span(head[:7])}."
 
 
-def fixed_comment(original: str, head: str, refusal: str | None) -> str:
-    heading = f"**Fixed:** no longer found in {code_span(head[:7])}."
+def decision_note(decision: Decision) -> str:
+    return f"{'Skipped' if decision.kind == 'skip' else 'Allowed to continue'} by {code_span(decision.user)}."
+
+
+def closed_comment(original: str, head: str, decision: Decision | None, refusal: str | None) -> str:
+    heading = f"**{decision_note(decision)}**" if decision else f"**Fixed:** no longer found in {code_span(head[:7])}."
     if refusal:
         heading += f" The bot may not resolve this thread. {prose(refusal)}"
     return f"{heading}\n\n<details><summary>What was reported</summary>\n\n{original}\n\n</details>"

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from bot.render.checklist import checklist_markdown
-from bot.render.comments import VERIFIERS, counted, diff_block, fix_note, severity_counts
+from bot.render.comments import VERIFIERS, counted, decision_note, diff_block, fix_note, severity_counts
 from bot.render.escaping import clip, code_span, file_link, prose
 from bot.report import WHOLE_CHANGE, Conclusion, Finding, Report, SubtaskResult
 
@@ -14,7 +14,6 @@ MAX_SUMMARY_BYTES = 60_000
 
 _VERDICTS = {"success": "Passed", "neutral": "Needs attention", "failure": "Failed"}
 _TASK_STATES = {"failed": "failed", "needs_person": "waiting for a person", "pending": "waiting for CI"}
-_DECISIONS = {"skip": "skipped", "continue": "allowed to continue"}
 _SIDE_SECTION_BYTES = 3_000
 _FOOTER_BYTES = 300
 
@@ -153,10 +152,7 @@ def _subtask_verdict(subtask: SubtaskResult) -> str:
     else:
         parents = " and ".join(code_span(clip(path, 200)) for path in (subtask.task, subtask.story) if path)
         verdict = f"{subtask.status} with {parents}." if parents else f"{subtask.status}, judged without a parent."
-    decision = subtask.decision
-    if decision and decision.kind in _DECISIONS:
-        verdict += f" {_DECISIONS[decision.kind].capitalize()} by {code_span(decision.user)}."
-    return verdict
+    return f"{verdict} {decision_note(subtask.decision)}" if subtask.decision else verdict
 
 
 def _some(ids: Sequence[str], shown: int = 5) -> str:

@@ -24,7 +24,7 @@ class FindingMarker(BaseModel, frozen=True):
     line: int
     surroundings: str
     subject: str | None = None
-    is_fixed: bool = False
+    is_fixed: bool = False  # the bot has closed the thread
 
 
 class ReviewMarker(BaseModel, frozen=True):

@@ -27,13 +27,12 @@ async def run_job(forge: Forge, events: Sequence[Event], resources: Resources, j
         is_requested |= await answer(snapshot, event, comment, journal)
         snapshot = await snapshot.retake()
     interrupted = await journal.running_checks()
-    is_due = snapshot.pull_request.is_open and (
-        is_requested or snapshot.head in interrupted or await _has_changed(snapshot, events)
-    )
+    is_resumed = snapshot.head in interrupted
+    is_due = snapshot.pull_request.is_open and (is_requested or is_resumed or await _has_changed(snapshot, events))
     for head in interrupted:
         if not (is_due and head == snapshot.head):
             await _cancel(forge, journal, head)
-    outcome = await _review(snapshot, journal) if is_due else await _skip(snapshot, events)
+    outcome = await _review(snapshot, journal, is_resumed=is_resumed) if is_due else await _skip(snapshot, events)
     return replace(outcome, url=snapshot.pull_request.url, head=snapshot.head, tokens=snapshot.spending.in_this_job)
 
 
@@ -54,6 +53,7 @@ async def review_once(forge: Forge, resources: Resources, *, publish: bool) -> R
         return await examine(snapshot)
     check = forge.check(snapshot.head)
     try:
+        await check.start()
         return await review(snapshot, check)
     except BaseException as error:
         if isinstance(error, ForgeError) and not isinstance(error, HeadMoved):
@@ -86,10 +86,14 @@ async def _ci_has_changed(snapshot: Snapshot) -> bool:
     return snapshot.ci_digest != summary.marker.ci
 
 
-async def _review(snapshot: Snapshot, journal: Journal) -> Outcome:
-    await journal.check_started(snapshot.head)
+async def _review(snapshot: Snapshot, journal: Journal, *, is_resumed: bool) -> Outcome:
+    check = snapshot.forge.check(snapshot.head)
+    # The interrupted job may have finished its check, and starting would then add a second one.
+    if not is_resumed:
+        await journal.check_started(snapshot.head)
+        await check.start()
     try:
-        reviewed = await review(snapshot, snapshot.forge.check(snapshot.head))
+        reviewed = await review(snapshot, check)
     except HeadMoved:
         await _cancel(snapshot.forge, journal, snapshot.head)
         return Outcome("superseded", review_next=(snapshot.pull_request.number,))

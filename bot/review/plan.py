@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bot.changes.change import Change
 from bot.forges.forge import InlineComment
 from bot.render.comments import finding_comment
-from bot.report import WHOLE_CHANGE, Finding, Report
+from bot.report import WHOLE_CHANGE, Decision, Finding, Report
 from bot.review.anchors import Anchor
 from bot.review.markers import FindingMarker, marked
 from bot.review.matching import marker_for, match
@@ -23,9 +23,15 @@ class NewThread:
 
 
 @dataclass(frozen=True)
+class Closing:
+    posted: PostedFinding
+    decision: Decision | None  # what settled it, if no fix did
+
+
+@dataclass(frozen=True)
 class Plan:
     post: tuple[NewThread, ...] = ()
-    close: tuple[PostedFinding, ...] = ()
+    close: tuple[Closing, ...] = ()
     said: tuple[Finding, ...] = ()  # these have a thread already
     serial: int = 0  # of the first new thread
 
@@ -50,12 +56,17 @@ def plan_review(
     anchored = [finding for finding in matching.new if finding in anchors]
     chosen = sorted(anchored, key=lambda finding: _SEVERITY_ORDER.index(finding.severity))[:room]
     first_serial = 1 + max((item.marker.serial for item in posted), default=0)
+    decisions = {(subtask.path, subtask.id): subtask.decision for subtask in report.subtasks}
     return Plan(
         post=tuple(
             _new_thread(finding, anchors[finding], old_paths.get(finding.path), marker_for(finding, head, serial))
             for serial, finding in enumerate(chosen, first_serial)
         ),
-        close=tuple(item for item in matching.gone if _was_checked_again(item.marker, report, change, config)),
+        close=tuple(
+            Closing(item, decisions.get((item.marker.path, item.marker.subject or "")))
+            for item in matching.gone
+            if _was_checked_again(item.marker, report, change, config)
+        ),
         said=tuple(matching.said),
         serial=first_serial,
     )
@@ -68,7 +79,7 @@ def describe_plan(plan: Plan) -> str:
         + (" (with a fix)" if new.finding.suggestion else "")
         for new in plan.post
     ]
-    lines += [f"close the thread on {item.marker.path}:{item.marker.line}" for item in plan.close]
+    lines += [f"close the thread on {item.posted.marker.path}:{item.posted.marker.line}" for item in plan.close]
     return "\n".join(lines) or "no thread to open or close"
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from bot.forges.forge import Forbidden, Visibility
-from bot.render.comments import fixed_comment, review_intro
+from bot.render.comments import closed_comment, review_intro
 from bot.render.summary import MAX_SUMMARY_BYTES, Summary, says_more_than_threads, summary_comment
-from bot.report import Finding, Report
+from bot.report import Decision, Finding, Report
 from bot.review.anchors import Anchor, find_anchor
 from bot.review.markers import ReviewMarker, SummaryMarker, marked, unmarked
 from bot.review.plan import Plan, deserves_thread, plan_review
@@ -40,8 +40,8 @@ async def update_threads(snapshot: Snapshot, plan: Plan) -> Threads:
                 snapshot.pull_request, intro, [new.comment for new in plan.post]
             )
             posted = [new.finding for new in plan.post if new.comment not in refused]
-        for item in plan.close:
-            await _close(snapshot, item)
+        for closing in plan.close:
+            await _close(snapshot, closing.posted, closing.decision)
     except Forbidden as error:
         return Threads((*plan.said, *posted), str(error))
     return Threads((*plan.said, *posted))
@@ -86,7 +86,7 @@ async def _anchors(snapshot: Snapshot, report: Report) -> dict[Finding, Anchor]:
     return {finding: anchor for finding, anchor in found if anchor}
 
 
-async def _close(snapshot: Snapshot, item: PostedFinding) -> None:
+async def _close(snapshot: Snapshot, item: PostedFinding, decision: Decision | None) -> None:
     """Resolve first: after a crash in between, the next run finds the thread unmarked and finishes the job."""
     refusal = None
     if not item.thread.is_resolved:
@@ -94,5 +94,5 @@ async def _close(snapshot: Snapshot, item: PostedFinding) -> None:
             await snapshot.forge.resolve_thread(item.thread)
         except Forbidden as error:
             refusal = str(error)
-    text = fixed_comment(unmarked(item.thread.body), snapshot.head, refusal)
+    text = closed_comment(unmarked(item.thread.body), snapshot.head, decision, refusal)
     await snapshot.forge.edit_thread(item.thread, marked(text, item.marker.model_copy(update={"is_fixed": True})))

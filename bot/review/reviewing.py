@@ -1,4 +1,4 @@
-"""Reviews one head of a pull request, from the running check to the finished one."""
+"""Reviews one head of a pull request, and finishes its check."""
 
 from dataclasses import dataclass, replace
 
@@ -33,7 +33,6 @@ async def examine(snapshot: Snapshot) -> Reviewed:
 
 async def review(snapshot: Snapshot, check: Check) -> Reviewed:
     """Raise HeadMoved, with the check still running, if the result would be stale."""
-    await check.start()
     reviewed = await examine(snapshot)
     now = await snapshot.forge.pull_request()
     if now.head != snapshot.head or now.is_open != snapshot.pull_request.is_open:

@@ -69,7 +69,7 @@ async def test_an_error_on_an_untouched_line_goes_to_the_summary_with_its_diff(w
 
 async def test_unreadable_files_are_not_checked_and_the_rest_is_reviewed(world):
     pull = await world.open({"a.bbj": b"\0\1\2", "b.bbj": File(b"c.bbj", LINK), "c.bbj": MENDED})
-    assert world.check(pull).state == world.as_shown("neutral")
+    assert world.check(pull).state == "neutral"
     assert "2 files not checked" in world.check(pull).title
     assert "`a.bbj`" in world.summary(pull)
 
@@ -153,4 +153,4 @@ async def test_no_name_or_line_of_a_change_runs_a_quick_action(world):
     await world.say(pull, '/validate\n```bbj\nprint "a\n/close\n```')
     assert world.check(pull).state == "failure"
     assert pull.is_open
-    assert world.forge.quick_actions == []
+    assert world.forge.quick_actions_run == []

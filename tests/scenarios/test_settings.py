@@ -24,7 +24,7 @@ ONLY_DETECTED = f"```\nrem totals\ndeclare BBjString name!\nname! = BBjAPI().get
 async def test_the_base_branch_decides_what_fails(world, settings, files, conclusion):
     world.commit_to_main({CONFIG: settings})
     pull = await world.open(files)
-    assert world.check(pull).state == world.as_shown(conclusion)
+    assert world.check(pull).state == conclusion
 
 
 async def test_a_pull_request_cannot_switch_the_check_off(world):
@@ -51,7 +51,7 @@ async def test_broken_settings_on_the_base_name_the_key_and_close_no_thread(worl
 async def test_the_change_that_mends_the_settings_can_be_merged(world):
     world.commit_to_main({CONFIG: "max_comments =\n"})
     pull = await world.open({CONFIG: "max_comments = 5\n"})
-    assert world.check(pull).state == world.as_shown("neutral")
+    assert world.check(pull).state == "neutral"
 
 
 async def test_code_stays_away_from_the_model_if_the_repository_says_so(world):

@@ -115,9 +115,6 @@ class World:
     def check(self, pull):
         return self.forge.shown(self.forge.head(pull))[-1]
 
-    def as_shown(self, conclusion):
-        return "success" if (conclusion, self.forge.name) == ("neutral", "gitlab") else conclusion
-
     def summary(self, pull):
         """What a person reads for the whole picture: the summary comment, or else the check's."""
         comments = self.summary_comments(pull)

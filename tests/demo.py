@@ -1,0 +1,64 @@
+"""Shows the real service reviewing examples/ on a stand-in forge, all on loopback: python -m tests.demo [gitlab]"""
+
+import argparse
+import re
+import tempfile
+import time
+from pathlib import Path
+from textwrap import indent
+
+from tests.fakes.forge import BOT
+from tests.fakes.github import FakeGitHub
+from tests.fakes.gitlab import FakeGitLab
+from tests.fakes.service import running_service
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+FORGES = {"github": FakeGitHub, "gitlab": FakeGitLab}
+
+
+def readable(markdown):
+    return indent(re.sub(r"</?sub>|\n\n<!-- bbj-bot:.* -->", "", markdown), "    ")
+
+
+def show_check(forge, pull):
+    check = forge.shown(forge.head(pull))[-1]
+    print(f"\nCheck bbj-bot: {check.state}. {check.title}")
+    for annotation in check.annotations:
+        print(f"    {annotation['path']}:{annotation['start_line']}: {annotation['message']}")
+
+
+def show_comments(pull):
+    for thread in pull.discussions:
+        print(f"\nComment on {thread.path}:{thread.end_line}\n{readable(thread.body)}")
+    for note in pull.notes:
+        if note.author == BOT:
+            print(f"\nComment\n{readable(note.body)}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("forge", choices=FORGES, nargs="?", default="github")
+    stand_in = FORGES[parser.parse_args().forge]
+    files = {path.name: path.read_bytes() for path in sorted(EXAMPLES.iterdir()) if path.is_file()}
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        stand_in(Path(folder, "forge")).served() as forge,
+        running_service(forge, Path(folder)) as service,
+    ):
+        print(f"bbj-bot is at {service.url}, and the stand-in for {forge.name} at {forge.url}.")
+        pull = forge.open(files)
+        started = time.monotonic()
+        service.settle()
+        print(f"A pull request adds {' and '.join(files)}. It was reviewed in {time.monotonic() - started:.1f} s.")
+        show_check(forge, pull)
+        show_comments(pull)
+
+        print("\nThe author applies the suggestions.")
+        for thread in pull.discussions:
+            forge.apply_suggestion(pull, thread)
+        service.settle()
+        show_check(forge, pull)
+
+
+if __name__ == "__main__":
+    main()

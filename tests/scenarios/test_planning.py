@@ -1,0 +1,173 @@
+import json
+
+import pytest
+
+from bot.claude.model import NoReply
+from tests.fakes.claude import ScriptedModel
+from tests.scenarios.world import MENDED, only_github
+
+pytestmark = pytest.mark.anyio
+
+QUEUE = "docs/planning/milestones/orders/subtasks.json"
+TASK = {"docs/planning/milestones/orders/tasks/TASK-001-hold.md": "# Hold orders\n\nHold an order over the limit.\n"}
+CREEP = {"aligned": False, "issue_type": "scope_creep", "reason": "It adds email.", "suggestion": "Drop the email."}
+NEEDS_EYES = "The hold message is clear"
+
+
+def queue(description="Hold the order and email the customer."):
+    subtasks = [
+        {"id": "SUB-1", "title": "Hold", "description": description, "taskRef": "TASK-001-hold"},
+        {"id": "SUB-2", "title": "Release", "description": "Release it.", "taskRef": "TASK-001-hold"},
+    ]
+    details = {"done": False, "acceptanceCriteria": ["It works"], "filesToRead": []}
+    return {QUEUE: json.dumps({"subtasks": [subtask | details for subtask in subtasks]}, indent=2) + "\n"}
+
+
+def judge(prompt):
+    return CREEP if "email" in prompt.messages[0].content else {"aligned": True}
+
+
+def claim(*criteria):
+    task = {
+        "task_id": "T-1",
+        "intent": "Hold orders",
+        "instructions": "Write it.",
+        "status": "completed",
+        "required_artifacts": ["hold.bbj"],
+        "acceptance_criteria": criteria,
+        "retry_policy": {"max_retries": 1},
+    }
+    return {"tasks/hold.json": json.dumps([task], indent=2), "hold.bbj": MENDED}
+
+
+@pytest.fixture
+def model(world):
+    world.commit_to_main({**TASK, ".bbj-bot.toml": "alignment.blocking = true\n"})
+    return world.use_model(ScriptedModel(judge))
+
+
+async def test_a_misaligned_subtask_gets_a_comment_and_is_paid_for_once(world, model):
+    pull = await world.open(queue())
+    (thread,) = pull.discussions
+    assert all(words in thread.body for words in ("SUB-1", "Scope Creep", "It adds email.", "`/validate skip SUB-1`"))
+    await world.push(pull, {"a.bbj": MENDED})
+    assert (len(model.prompts), len(pull.discussions), world.check(pull).state) == (2, 1, "failure")
+    assert "tokens" in world.summary(pull)
+
+
+async def test_continue_lasts_until_the_subtask_changes(world, model):
+    pull = await world.open(queue())
+    assert "`maintainer` let `SUB-1` continue" in await world.say(pull, "/validate continue SUB-1")
+    assert pull.discussions[0].body.startswith("**Allowed to continue by `maintainer`.**")
+    await world.push(pull, {"a.bbj": MENDED})
+    assert world.check(pull).state == "success"
+    await world.push(pull, queue("Hold the order and email everyone."))
+    assert (world.check(pull).state, len(world.open_threads(pull))) == ("failure", 1)
+
+
+async def test_skip_stays_red_until_the_suggested_removal_is_applied(world, model):
+    pull = await world.open(queue())
+    await world.say(pull, f"/validate skip {QUEUE}#SUB-1")
+    assert world.check(pull).state == "failure"
+    (removal,) = world.open_threads(pull)
+    world.forge.apply_suggestion(pull, removal)
+    await world.settle()
+    assert [subtask["id"] for subtask in json.loads(world.forge.read(pull, QUEUE))["subtasks"]] == ["SUB-2"]
+    assert world.check(pull).state == "success"
+
+
+@pytest.mark.parametrize(
+    ("pushed", "conclusion"), [({"a.bbj": MENDED}, "success"), (queue("Also email the bank."), "failure")]
+)
+async def test_a_decision_overtaken_by_a_push_holds_only_for_what_its_author_saw(world, model, pushed, conclusion):
+    pull = await world.open(queue())
+    world.forge.comment(pull, "/validate continue SUB-1")
+    await world.push(pull, pushed)
+    assert world.check(pull).state == conclusion
+
+
+async def test_a_failing_model_never_blocks_and_closes_no_thread(world, model):
+    pull = await world.open(queue())
+    world.use_model(ScriptedModel(lambda prompt: NoReply("Claude is overloaded.")))
+    await world.push(pull, queue("Hold the order and email everyone."))
+    assert world.check(pull).state == "neutral"
+    assert "not checked. Claude is overloaded." in world.summary(pull)
+    assert len(world.open_threads(pull)) == 1
+
+
+async def test_an_unknown_id_is_refused(world, model):
+    pull = await world.open(queue())
+    assert "SUB-9" in await world.say(pull, "/validate skip SUB-9")
+    assert len(world.forge.shown(world.forge.head(pull))) == 1
+
+
+async def test_accept_survives_a_rebase_and_lapses_when_the_work_changes(world):
+    pull = await world.open(claim("`hold.bbj` exists", NEEDS_EYES))
+    assert world.check(pull).state == "neutral"
+    assert "Where is each open criterion met?" in world.summary_comments(pull)[0]
+    await world.say(pull, "/validate accept T-1 2")
+    world.commit_to_main({"other.txt": "other"})
+    world.forge.rebase(pull)
+    await world.settle()
+    assert world.check(pull).state == "success"
+    await world.push(pull, {"hold.bbj": MENDED + "end\n"})
+    assert world.check(pull).state == "neutral"
+    assert len(world.summary_comments(pull)) == 1
+
+
+async def test_accept_refuses_a_head_that_its_author_has_not_seen(world):
+    pull = await world.open(claim(NEEDS_EYES))
+    world.forge.comment(pull, "/validate accept T-1")
+    await world.push(pull, {"hold.bbj": "end\n"})
+    assert "Nothing was done" in world.replies(pull)[0]
+    assert world.check(pull).state == "neutral"
+
+
+@pytest.mark.parametrize(("pointer", "confidence"), [("hold.bbj:1", "MEDIUM"), ("hold.bbj:90", "LOW")])
+async def test_the_author_may_give_evidence_which_clears_nothing(world, pointer, confidence):
+    pull = await world.open(claim(NEEDS_EYES))
+    await world.say(pull, f"/validate evidence T-1 1 {pointer}", "author")
+    assert f"confidence {confidence}" in world.summary(pull)
+    assert world.check(pull).state == "neutral"
+
+
+async def test_retries_are_counted_in_heads_not_runs(world):
+    pull = await world.open(claim("`hold.bbj` contains `Credit hold`"))
+    for _ in range(3):
+        await world.say(pull, "/validate")
+    assert "A maintainer is needed" not in world.summary(pull)
+    await world.push(pull, {"hold.bbj": "end\n"})
+    assert "A maintainer is needed" in world.summary(pull)
+    await world.push(pull, {"hold.bbj": 'print "Credit hold"\n'})
+    assert world.check(pull).state == "success"
+
+
+@pytest.mark.parametrize(("result", "conclusion"), [("passed", "success"), ("failed", "failure")])
+async def test_looks_again_when_a_named_ci_check_finishes_and_only_then(world, result, conclusion):
+    world.commit_to_main({".bbj-bot.toml": 'acceptance.tests = ["unit"]\n'})
+    pull = world.forge.open(claim("tests pass"))
+    world.forge.report_ci(pull, "unit", "running")
+    await world.settle()
+    world.forge.report_ci(pull, "lint", "passed")
+    await world.settle()
+    assert [shown.state for shown in world.forge.shown(world.forge.head(pull))] == ["neutral"]
+    world.forge.report_ci(pull, "unit", result)
+    await world.settle()
+    assert world.check(pull).state == conclusion
+
+
+async def test_looks_again_when_the_descriptions_summary_is_edited_and_only_then(world):
+    pull = await world.open(claim("`hold.bbj` exists"), description="Holds orders.")
+    world.forge.edit_description(pull, "Holds large orders.")
+    await world.settle()
+    assert [shown.state for shown in world.forge.shown(world.forge.head(pull))] == ["success"]
+    world.forge.edit_description(pull, '```json\n{"task_id": "T-1", "status": "failed", "summary": "No."}\n```')
+    await world.settle()
+    assert world.check(pull).state == "failure"
+
+
+@only_github
+async def test_a_summary_with_nothing_left_to_say_is_brought_up_to_date(world):
+    pull = await world.open(claim(NEEDS_EYES))
+    await world.push(pull, {"tasks/hold.json": None})
+    assert world.summary_comments(pull)[0].startswith("**Passed.** No errors in 1 file.")
