@@ -10,7 +10,7 @@ from typing import Protocol
 from bot.claude.model import Model, NoReply, Prompt, Reply, Usage
 
 # Low for prose and about right for code, so that the estimate errs towards spending less.
-_CHARACTERS_PER_TOKEN = 3
+_BYTES_PER_TOKEN = 3
 
 
 class Ledger(Protocol):
@@ -108,4 +108,4 @@ class BudgetedModel:
 
 def _input_estimate(prompt: Prompt) -> int:
     texts = (prompt.instructions, prompt.shared, *(message.content for message in prompt.messages))
-    return sum(map(len, texts)) // _CHARACTERS_PER_TOKEN
+    return sum(len(text.encode(errors="replace")) for text in texts) // _BYTES_PER_TOKEN

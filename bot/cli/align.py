@@ -96,7 +96,7 @@ def _outcome(
         return Outcome(result)
     if isinstance(handler, FeedbackWriter):
         return Outcome(result, os.path.relpath(handler.write(project.root, subtask, result)))
-    if handler.decide(result) == "skip":
+    if handler.decide(result, f"{project.as_given[subtask.path]}:{subtask.line}") == "skip":
         return Outcome(result)
     return Outcome(replace(result, status="aligned", decision=decision_on(subtask, "continue", user="")))
 

@@ -19,11 +19,12 @@ class Supervisor:
         self._screen: TextIO = sys.stderr if aside else sys.stdout
         self._say = emit_aside if aside else emit
 
-    def decide(self, subtask: SubtaskResult) -> Action:
+    def decide(self, subtask: SubtaskResult, place: str) -> Action:
         from bot.render.alignment_box import alignment_box
 
         ascii_only = codecs.lookup(self._screen.encoding).name != "utf-8"
-        self._say(for_the_log(f"\n{alignment_box(subtask, colour=wants_colour(), ascii_only=ascii_only)}"))
+        box = alignment_box(subtask, colour=wants_colour(), ascii_only=ascii_only)
+        self._say(for_the_log(f"\n{printable(place)}\n{box}"))
         name = printable(subtask.id)
         if not is_terminal(sys.stdin):
             self._say(for_the_log(f"Non-interactive mode detected, skipping {name}\n"))

@@ -1,6 +1,7 @@
 """The box that shows a misaligned subtask in a terminal."""
 
 import io
+import posixpath
 
 from rich import box
 from rich.console import Console
@@ -42,7 +43,8 @@ def alignment_box(subtask: SubtaskResult, *, colour: bool = False, ascii_only: b
     for heading, text in (("Reason:", subtask.reason), ("Suggestion:", subtask.suggestion)):
         if text:
             parts.append(Text.assemble((heading, "bold"), *(f"\n  {line}" for line in wrapped(text))))
-    parts.append(Text("\n".join(wrapped(basis(subtask.task, subtask.story))), "dim"))
+    parents = (path and posixpath.basename(path) for path in (subtask.task, subtask.story))
+    parts.append(Text("\n".join(wrapped(basis(*parents))), "dim"))
     table.add_row(Text("\n\n").join(parts))
     console = _console(colour)
     with console.capture() as capture:

@@ -20,7 +20,13 @@ COMMAND = [sys.executable, "-c", "from bot.cli.main import main; main()", "align
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder, FakeClaude(lambda call: {"aligned": True}, seconds=1).served() as api:
+    arrivals = []
+
+    def aligned(call):
+        arrivals.append(time.perf_counter())
+        return {"aligned": True}
+
+    with tempfile.TemporaryDirectory() as folder, FakeClaude(aligned, seconds=1).served() as api:
         checkout = Checkout(Path(folder, "shop"))
         checkout.write({**PARENTS, QUEUE: queue(*map(subtask, range(SUBTASKS)))})
         environment = {**os.environ, **api.environment, "XDG_CACHE_HOME": folder}
@@ -30,6 +36,8 @@ def main():
             seconds = time.perf_counter() - started
             judged = sum(each["status"] == "aligned" for each in json.loads(run.stdout)["subtasks"])
             print(f"{name}: {judged} of {SUBTASKS} judged in {seconds:.1f} s with {len(api.calls) - calls} calls")
+            if len(arrivals) > calls:
+                print(f"  of which {arrivals[calls] - started:.1f} s before the first call, mostly loading the SDK")
         print(f"at most {api.most_at_once} calls at once; {api.cache_reads} read their parents from the prompt cache")
 
 

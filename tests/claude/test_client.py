@@ -39,6 +39,10 @@ def test_there_is_no_client_without_a_key():
     assert connect(Environment(anthropic_api_key=" ")) is None
 
 
+def test_a_call_has_a_minute():
+    assert "within 60 s" in str(connect(Environment(anthropic_api_key=API_KEY))._late())
+
+
 def test_the_default_model_is_one_that_the_sdk_lists_as_current():
     from anthropic.resources.messages.messages import DEPRECATED_MODELS
     from anthropic.types import Model

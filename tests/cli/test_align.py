@@ -111,8 +111,8 @@ def test_in_a_terminal_the_coloured_box_lines_up_and_ctrl_c_ends_the_program(ter
         shown = child.before
         child.sendintr()
         rest = finish(child)
-    box = re.sub(r"\x1b\[[0-9;]*m", "", shown).strip().splitlines()
-    assert "\x1b[33m" in shown
+    place, *box = re.sub(r"\x1b\[[0-9;]*m", "", shown).strip().splitlines()
+    assert (place, "\x1b[33m" in shown) == (f"{QUEUE}:16", True)
     assert set(map(cell_len, box)) == {64}
     assert box[4] == "║  信用 💪 e-mail" + " " * 46 + "║"
     assert (child.signalstatus, rest.strip()) == (signal.SIGINT, "^C")

@@ -31,7 +31,7 @@ BOX = """\
 ║  Suggestion:                                                 ║
 ║    Drop the e-mail.                                          ║
 ║                                                              ║
-║  Judged against the task `tasks/1.md`, without a story.      ║
+║  Judged against the task `1.md`, without a story.            ║
 ╚══════════════════════════════════════════════════════════════╝
 """
 

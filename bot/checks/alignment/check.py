@@ -23,7 +23,7 @@ from bot.tools import Tools
 
 _NO_MODEL = "No model is available: `ANTHROPIC_API_KEY` is not set, or the model is switched off."
 _MODEL_FORBIDDEN = "The repository's settings allow nothing to be sent to the model."
-_CUT_LISTING = "Not all of the repository's files could be listed, so a queue, task or story may have been missed."
+_TOO_MANY_FILES = "The repository has too many files to look through, so a queue, task or story may have been missed."
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,7 @@ async def check_alignment(
     ]
     structure = structure_report(head, base, selection.renamed, shown=config.covers, counted=changed.__contains__)
     verdicts = await _check_candidates(selection.candidates, head, config, tools, decisions)
-    notes = (_CUT_LISTING,) if selection.candidates and not selection.lists_every_file else ()
+    notes = (_TOO_MANY_FILES,) if head.files and not selection.saw_every_file else ()
     return combine([*unread, structure, verdicts, Report(notes=notes)])
 
 
@@ -86,7 +86,7 @@ async def _check_candidates(
 
     def report_on(candidate: Candidate, verdict: Verdict) -> Report:
         decision = standing_decision(candidate.subtask, decisions)
-        return subtask_report(candidate, verdict, decision, severity, ids[milestone_of(candidate.file.path)])
+        return subtask_report(candidate, verdict, decision, severity, ids[candidate.milestone])
 
     # Each suggestion is tried on a copy of its file, which is too much work for the event loop.
     reports = await asyncio.to_thread(list, map(report_on, candidates, verdicts))

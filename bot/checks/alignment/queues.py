@@ -21,6 +21,15 @@ class Queues:
     files: Mapping[str, SubtaskFile]
     failures: Mapping[str, Failure]
 
+    def __or__(self, other: "Queues") -> "Queues":
+        return Queues({**self.files, **other.files}, {**self.failures, **other.failures})
+
+    def without(self, paths: Collection[str]) -> "Queues":
+        return Queues(
+            {path: file for path, file in self.files.items() if path not in paths},
+            {path: failure for path, failure in self.failures.items() if path not in paths},
+        )
+
     def by_milestone(self) -> dict[str, list[SubtaskFile]]:
         """Within a milestone the queue comes first, then its fragments, then its archives."""
         milestones = defaultdict(list)

@@ -1,6 +1,5 @@
 """Which subtasks a change gives reason to check."""
 
-import asyncio
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -15,6 +14,7 @@ from bot.checks.alignment.queues import Queues, distinct_subtasks, read_queues
 from bot.checks.planning.subtasks import Subtask, SubtaskFile, is_archived, is_subtask_file, milestone_of
 from bot.settings.repository import RepositoryConfig
 
+_MAX_QUEUES = 200
 # Listing a large repository takes many requests, so a change to other documentation must not cause one.
 _MAYBE_PARENT = re.compile(r"task|stor(?:y|ies)|milestone|plan|(?:^|/)(?:[a-z]+-)?\d[^/]*$", re.IGNORECASE)
 
@@ -31,6 +31,10 @@ class Candidate:
     before: Subtask | None = None  # what it was at the base
     chain_before: Chain | None = None
 
+    @property
+    def milestone(self) -> str:
+        return milestone_of(self.file.path)
+
 
 @dataclass(frozen=True, slots=True)
 class Selection:
@@ -38,7 +42,7 @@ class Selection:
     base: Queues
     renamed: Mapping[str, str]  # from the path at the base to that at the head
     candidates: tuple[Candidate, ...] = ()
-    lists_every_file: bool = True
+    saw_every_file: bool = True
 
 
 async def select(change: Change, config: RepositoryConfig) -> Selection:
@@ -53,10 +57,12 @@ async def select(change: Change, config: RepositoryConfig) -> Selection:
     base = _BaseThroughHead(change, listing, touched)
     base_listing = await base.listing()
     milestones = None if parents_touched else set(map(milestone_of, touched_queues))
-    head_queues, base_queues = await asyncio.gather(
-        read_queues(change.head, _queue_paths(listing, milestones)),
-        read_queues(base, _queue_paths(base_listing, milestones)),
-    )
+    paths = sorted(_queue_paths(listing, milestones), key=lambda path: (path not in touched, path))
+    head_queues = await read_queues(change.head, paths[:_MAX_QUEUES])
+    old_paths = sorted(base_listing.paths & touched_queues)[:_MAX_QUEUES]
+    base_queues = head_queues.without(touched) | await read_queues(base, old_paths)
+    past_limit = Unreadable(f"a review reads at most {_MAX_QUEUES} subtask files")
+    head_queues |= Queues({}, dict.fromkeys(paths[_MAX_QUEUES:], past_limit))
     selector = _Selector(change, head_queues, base_queues, Chains(change.head, listing), Chains(base, base_listing))
     candidates = [
         candidate
@@ -64,7 +70,7 @@ async def select(change: Change, config: RepositoryConfig) -> Selection:
         for file, subtask in distinct_subtasks(milestone)
         if config.covers(file.path) and (candidate := await selector.candidate(file, subtask))
     ]
-    return Selection(head_queues, base_queues, renamed, tuple(candidates), listing.complete)
+    return Selection(head_queues, base_queues, renamed, tuple(candidates), listing.complete and not paths[_MAX_QUEUES:])
 
 
 def _queue_paths(listing: Listing, milestones: Collection[str] | None) -> list[str]:

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from bot.checks.alignment.check import check_alignment
+from bot.checks.alignment.selection import select
 from bot.settings.repository import RepositoryConfig
 from tests.checks.alignment.plans import (
     ARCHIVE,
@@ -114,3 +115,16 @@ async def test_an_excluded_queue_is_left_alone():
 async def test_a_change_without_planning_files_reads_nothing():
     unreadable = replace(change(BASE, {"README.md": "Hi", "src/a.bbj": "end"}), base=None, head=None)
     assert (await check_alignment(unreadable, RepositoryConfig(), tools_with())).subtasks == ()
+
+
+async def test_a_candidate_knows_its_subtask_file_and_milestone():
+    [candidate] = (await select(change({}, {ARCHIVE: queue(DONE)}), RepositoryConfig())).candidates
+    assert (candidate.subtask.id, candidate.file.path, candidate.milestone) == ("SUB-002", ARCHIVE, MILESTONE)
+
+
+async def test_files_past_the_limit_are_not_checked_and_say_so():
+    report = await check({}, {f"plans/{number:03}/subtasks.json": "[]" for number in range(201)})
+    assert [(item.path, "at most 200" in item.reason) for item in report.unchecked] == [
+        ("plans/200/subtasks.json", True)
+    ]
+    assert len(report.notes) == 1
