@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from markdown_it import MarkdownIt
-from markdown_it.parser_block import RuleFuncBlockType
 from markdown_it.rules_block import StateBlock, html_block
 
 _CODE_INDENT = 4
@@ -58,10 +57,16 @@ def _parser(indented_code: bool) -> MarkdownIt:
     parser.disable(["normalize", "inline", "text_join", "reference", "lheading"])
     if not indented_code:
         parser.disable("code")
-    rules: dict[str, RuleFuncBlockType] = {"wrapper": _wrapper, "verbatim_html": _verbatim_html}
-    for name, rule in reversed(rules.items()):
-        parser.block.ruler.before("html_block", name, rule, {"alt": ["paragraph", "blockquote"]})
+    rules = parser.block.ruler
+    rules.before("html_block", "verbatim_html", _verbatim_html, {"alt": ["paragraph"]})
+    rules.before("html_block", "wrapper", _wrapper, {"alt": ["paragraph"]})
+    rules.before("html_block", "end_of_quote", _end_of_quote, {"alt": ["blockquote"]})
     return parser.disable("html_block")
+
+
+def _end_of_quote(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
+    """A quote ends at the first line without `>`. Only prose may run on past it, and looking for that is quadratic."""
+    return silent
 
 
 def _opens_with(pattern: re.Pattern[str], state: StateBlock, line: int) -> bool:

@@ -9,6 +9,7 @@ CONTAINERS = {
     "list item with a tab": ("- Step\n\n", "\t", "\t", ""),
     "twelve lists deep": ("", "- " * 12, "  " * 12, ""),
     "quote": ("> Note\n", "> ", "> ", ""),
+    "quote whose prose runs on": ("> Note\nthat\n", "> ", "> ", ""),
     "quote in a list": ("1. Step\n", "   > ", "   > ", ""),
     "list in a quote": ("", "> * ", ">   ", ""),
     "Docusaurus admonition": (":::tip\n", "", "", ":::\n"),
