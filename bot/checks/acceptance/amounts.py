@@ -12,7 +12,7 @@ _ABOVE = r"more than|greater than|longer than|over|>"
 _BELOW = r"fewer than|less than|shorter than|under|below|<"
 
 AMOUNT = (
-    rf"(?:between {_NUMBER} and {_NUMBER}|{_NUMBER} ?(?:-|–|to) ?{_NUMBER}|{_NUMBER}(?:\+| or (?:more|fewer|less))"
+    rf"(?a:between {_NUMBER} and {_NUMBER}|{_NUMBER} ?(?:-|–|to) ?{_NUMBER}|{_NUMBER}(?:\+| or (?:more|fewer|less))"
     rf"|(?:(?:{_AT_LEAST}|{_AT_MOST}|{_ABOVE}|{_BELOW}|exactly|only) ?)?{_NUMBER}|no|a single)"
 )
 
@@ -46,7 +46,7 @@ def read_amount(words: str) -> Amount:
     words = words.lower()
     numbers = [_WORDS.index(n) if n in _WORDS else int(n.replace(",", "")) for n in re.findall(_NUMBER, words)]
     if not numbers:
-        return NONE if words == "no" else Amount(1, 1)
+        return Amount(1, 1) if words == "a single" else NONE
     first, last = numbers[0], numbers[-1]
     if re.match(_AT_LEAST, words) or words.endswith(("+", "or more")):
         return Amount(first)

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from bot.changes.change import Change
@@ -60,23 +60,40 @@ async def find_claims(change: Change, config: RepositoryConfig) -> Claims:
 
 
 def pair_with_base(current: Sequence[Task], earlier: Sequence[Task]) -> list[Claim]:
-    """Find each task at the base: in its own file, or else in one that no longer has it."""
+    """Find each task at the base: in its own file, in one that no longer has it, or under an id that is gone."""
     places = Counter((task.path, task.id) for task in current)
-    by_id: dict[str, list[Task]] = {}
-    for task in earlier:
-        by_id.setdefault(task.id, []).append(task)
+    in_place = _grouped(earlier, lambda old: (old.path, old.id))
+    gone = [old for old in earlier if (old.path, old.id) not in places]
+    by_id, by_title = (
+        _grouped(gone, lambda old: (old.is_subtask, old.id)),
+        _grouped(gone, lambda old: (old.path, old.title)),
+    )
     claims = []
     for task in current:
-        namesakes = [old for old in by_id.get(task.id, ()) if old.is_subtask == task.is_subtask]
-        same_file = [old for old in namesakes if old.path == task.path]
-        moved = [old for old in namesakes if (old.path, old.id) not in places and _may_be_moved(old, task)]
-        candidates = same_file or moved
-        # Of several with one id, a done one vouches only for its exact copy.
-        exact = [old for old in candidates if (old.criteria, old.title) == (task.criteria, task.title)]
-        is_ambiguous = len(candidates) > 1 or places[task.path, task.id] > 1
-        fallback = [old for old in candidates if not (is_ambiguous and old.done)]
-        claims.append(Claim(task, min(exact or fallback, key=lambda old: old.done, default=None)))
+        moved = [old for old in by_id.get((task.is_subtask, task.id), ()) if _may_be_moved(old, task)]
+        renamed = by_title.get((task.path, task.title), []) if task.title else []
+        candidates = in_place.get((task.path, task.id)) or moved or renamed
+        is_clear = len(candidates) == places[task.path, task.id] == 1 and candidates is not renamed
+        claims.append(Claim(task, _earlier_self(task, candidates, is_clear)))
     return claims
+
+
+def _grouped(tasks: Iterable[Task], key: Callable[[Task], Hashable]) -> dict[Hashable, list[Task]]:
+    groups: dict[Hashable, list[Task]] = {}
+    for task in tasks:
+        groups.setdefault(key(task), []).append(task)
+    return groups
+
+
+def _earlier_self(task: Task, candidates: Sequence[Task], is_clear: bool) -> Task | None:
+    """Ids are used again, and a task that was done must not vouch for another that took its id."""
+    exact = [old for old in candidates if (old.criteria, old.title) == (task.criteria, task.title)]
+    alike = (
+        old
+        for old in candidates
+        if not old.done or (is_clear and old.title == task.title) or old.criteria == task.criteria
+    )
+    return min(exact or alike, key=lambda old: old.done, default=None)
 
 
 def _may_be_moved(old: Task, new: Task) -> bool:
@@ -140,6 +157,10 @@ async def _attach(
     everywhere: list[Claim] | None = None
     for summary in summaries:
         owners = _named(summary.task_id, by_state) or _named(summary.task_id, changed) if summary.task_id else by_state
+        if not owners and summary.unreadable:
+            reason = "The description seems to hold a summary, but it is not valid JSON."
+            found.unchecked.append(Unchecked(WHOLE_CHANGE, reason, "acceptance"))
+            continue
         if not owners:
             everywhere = everywhere or [*changed, *await _unchanged_tasks(change, config)]
             owners = _owners(summary, changed, everywhere, change.description)

@@ -112,11 +112,14 @@ class Files:
             self._globs[glob] = tuple(path for path in candidates if pattern.fullmatch(utf8(path)))
         return self._globs[glob]
 
-    def resembling(self, name: str) -> list[str]:
+    def resembling(self, name: str, *, with_any_ending: bool = False) -> list[str]:
         """Files and folders whose path ends with `name`, ignoring case and how accents are encoded."""
         ending = _folded(f"/{name}")
-        namesakes = self._by_name.get(posixpath.basename(ending), ())
-        return [path for path in namesakes if _folded(f"/{path}").endswith(ending)]
+        last = posixpath.basename(ending)
+        found = [path for path in self._by_name.get(last, ()) if _folded(f"/{path}").endswith(ending)]
+        if with_any_ending:
+            found += [path for path in self._by_stem.get(last, ()) if f"{ending}." in _folded(f"/{path}")]
+        return found
 
     @cached_property
     def folders(self) -> frozenset[str]:
@@ -136,6 +139,13 @@ class Files:
         for path in (*self._sorted, *sorted(self.folders)):
             by_name[_folded(path.rpartition("/")[2])].append(path)
         return by_name
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        by_stem = defaultdict(list)
+        for name, paths in self._by_name.items():
+            by_stem[name.rpartition(".")[0]] += paths
+        return by_stem
 
     def _starting_with(self, prefix: str) -> tuple[str, ...]:
         return self._sorted[bisect_left(self._sorted, prefix) : bisect_left(self._sorted, f"{prefix}\U0010ffff")]

@@ -10,7 +10,7 @@ from bot.checks.acceptance.claims import Claim
 from bot.checks.acceptance.demands import Artifacts, check_artifacts, edits, standing_problems
 from bot.checks.acceptance.outcome import Outcome, all_of, code, settled
 from bot.checks.acceptance.rules.catalogue import FILE_RULES, RESPONSE_RULES
-from bot.checks.acceptance.rules.ci import CI_RULES, judge_tests
+from bot.checks.acceptance.rules.ci import judge_tests
 from bot.checks.acceptance.scope import Run, Scope
 from bot.checks.acceptance.sentences import judge_sentence
 from bot.report import WHOLE_CHANGE, CriterionResult, Decision, TaskResult
@@ -160,7 +160,7 @@ def _next_step(judged: Judged, status: str, earlier_failures: int | None) -> Lit
 
 def _ci_edits(judged: Judged) -> list[str]:
     run = judged.scope.run
-    if run.head.revision is None or not any(row.outcome.rule in CI_RULES for row in judged.rows):
+    if not any(row.outcome.from_ci for row in judged.rows):
         return []
     edited = [path for path in run.changed if _CI_FILE.match(path)]
     return [f"This change edits {code(edited[0])}, so its CI results may not mean what they did."] if edited else []

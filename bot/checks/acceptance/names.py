@@ -15,7 +15,14 @@ _FILE_EXTENSIONS = frozenset(_EXTENSIONS.split())
 WELL_KNOWN_FILES = ("Makefile", "Dockerfile", "Procfile", "Jenkinsfile", "CODEOWNERS", "LICENSE", "NOTICE")
 _DOT_FILE = re.compile(r"\.(?:env(?:\.\w+)?|\w+(?:ignore|rc|config|attributes|modules|keep))")
 _OUTSIDE = re.compile(r"[/~]|[A-Za-z]:|\w+://")
-_STAND_IN = re.compile(r"[<>|;\"\x00-\x1f\ud800-\udfff]|\$[\w({]|%\w+%|\.\.\.|…|:\d+(?:-\d+)?$|::|#|^\s|\s$|^@")
+_STAND_IN = re.compile(r"""[<>|;:#"`“”‘’…]|\$[\w({]|%\w+%|\.\.\.|^[\s@'!]|[\s,'!]$|[^./]\.$""")
+# These are known by their place at the root, so one that lies deeper is another file.
+_ROOT_FILE = re.compile(r"\.|(?:readme|changelog|contributing|licen[sc]e|makefile|dockerfile)\b|package\.json", re.I)
+_COPIES = re.compile(
+    r"(?:^|/)[._]*(?:(?:test-)?fixtures?|testdata|mocks?|examples?|samples?|templates?|vendor|node_modules|third.party"
+    r"|backups?|archived?|old|trash|te?mp|dist|build)_*/",
+    re.IGNORECASE,
+)
 
 
 def clean_path(name: str) -> str:
@@ -23,7 +30,7 @@ def clean_path(name: str) -> str:
     path = name.replace("\\", "/")
     if _OUTSIDE.match(path) or ".." in path.split("/"):
         raise Undecided(f"{code(name)} may lead out of the repository, so it is not looked at.")
-    if _STAND_IN.search(path) or ".git" in path.lower().split("/"):
+    if _STAND_IN.search(path) or not path.isprintable() or ".git" in path.lower().split("/"):
         raise Undecided(f"{code(name)} is not the plain path of a file in the repository.")
     return "/".join(step for step in path.split("/") if step not in ("", "."))
 
@@ -36,6 +43,13 @@ def looks_like_a_path(name: str) -> bool:
     if not last or last in WELL_KNOWN_FILES or _DOT_FILE.fullmatch(last):
         return True
     return "." in last and last.rpartition(".")[2].lower() in _FILE_EXTENSIONS
+
+
+def is_likely_meant(name: str, path: str) -> bool:
+    """Whether `path`, the only one that resembles a name, may be taken for it."""
+    if not path.endswith(f"/{name}") or ("/" not in name and _ROOT_FILE.match(name)):
+        return False
+    return not _COPIES.search(path.removesuffix(name))
 
 
 def is_within(path: str, folder: str) -> bool:

@@ -23,6 +23,7 @@ class Outcome:
     url: str | None = None
     rule: str | None = None
     inferred: bool = False  # it rests on a guess, such as which file a bare name means
+    from_ci: bool = False
 
 
 def verdict(holds: bool, evidence: str, path: str | None = None, line: int | None = None) -> Outcome:
@@ -45,7 +46,8 @@ def all_of(outcomes: Sequence[Outcome]) -> Outcome:
     facts = list(dict.fromkeys(outcome.evidence for outcome in worst))
     if len(facts) > _FACTS_SHOWN:
         facts[_FACTS_SHOWN:] = [f"And {len(facts) - _FACTS_SHOWN:,} more."]
-    return replace(worst[0], evidence=" ".join(facts), inferred=any(outcome.inferred for outcome in outcomes))
+    inferred, from_ci = any(each.inferred for each in outcomes), any(each.from_ci for each in outcomes)
+    return replace(worst[0], evidence=" ".join(facts), inferred=inferred, from_ci=from_ci)
 
 
 def code(text: str, limit: int = 120) -> str:

@@ -1,9 +1,6 @@
 """Patterns from a repository. They run on re2, which cannot be made to backtrack."""
 
 import re
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -14,7 +11,6 @@ from bot.checks.acceptance.outcome import Undecided
 # re2 is linear in the text, but at worst takes a step for each instruction and byte.
 _MAX_INSTRUCTIONS = 2_000
 _MAX_STEPS = 500_000_000
-_SECONDS_PER_RUN = 20
 
 _PIECE = re.compile(
     r"\\[pPx]\{[^}]*\}|\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*+\]|\(\?(?:P?<\w+>|[a-zA-Z-]*:)?|\{\d*,?\d*\}\??|[*+?]\??|.",
@@ -69,23 +65,9 @@ def is_glob(name: str) -> bool:
     return "*" in name or "?" in name
 
 
-@dataclass
-class SearchAllowance:
-    """The searching that one run may do."""
-
-    seconds: float = _SECONDS_PER_RUN
-
-    @contextmanager
-    def spending(self, pattern: Pattern, size: int) -> Iterator[None]:
-        if pattern.programsize * size > _MAX_STEPS:
-            raise Undecided("The pattern is too complex for so much text.")
-        if self.seconds <= 0:
-            raise Undecided("The time that one run may spend on searching is used up.")
-        started = time.thread_time()
-        try:
-            yield
-        finally:
-            self.seconds -= time.thread_time() - started
+def require_affordable(pattern: Pattern, size: int) -> None:
+    if pattern.programsize * size > _MAX_STEPS:
+        raise Undecided("The pattern is too complex for so much text.")
 
 
 def _compile(source: str, within_lines: bool) -> Pattern:
@@ -113,7 +95,7 @@ def _glob_piece(piece: str) -> str:
         return "[^/]" if piece == "?" else literal_pattern(piece)
     if piece.startswith("{"):
         return f"(?:{'|'.join(map(_glob_source, piece[1:-1].split(',')))})"
-    return piece.replace("[!", "[^/").replace("[^", "[^/")
+    return piece.replace("[!", "[^").replace("[^", "[^/")
 
 
 @dataclass

@@ -9,10 +9,11 @@ from typing import Literal
 
 from bot.changes.change import Change, ChangedFile, CiResult
 from bot.changes.tree import Unreadable
+from bot.checks.acceptance.deadline import Deadline
 from bot.checks.acceptance.files import Files, Text
-from bot.checks.acceptance.names import clean_path, folders_above, is_within, looks_like_a_path
+from bot.checks.acceptance.names import clean_path, folders_above, is_likely_meant, is_within, looks_like_a_path
 from bot.checks.acceptance.outcome import Outcome, Undecided, code, settled
-from bot.checks.acceptance.patterns import SearchAllowance, is_glob
+from bot.checks.acceptance.patterns import is_glob
 from bot.checks.acceptance.programs import Programs
 from bot.checks.acceptance.search import Corpora
 from bot.checks.acceptance.tasks import Task
@@ -33,7 +34,7 @@ class Run:
     change: Change | None = None  # None if there is no base to compare with
     repository_name: str = ""
     run_tests: TestRunner | None = None
-    allowance: SearchAllowance = field(default_factory=SearchAllowance)
+    deadline: Deadline = field(default_factory=Deadline)
     fingerprints: dict[str, str | None] = field(default_factory=dict)
     _ci: Sequence[CiResult] | None = None
 
@@ -153,6 +154,7 @@ class Scope:
         return [await settled(judge(Place(path, path, "file"))) for path in paths]
 
     async def text(self, place: Place) -> Text:
+        self.run.deadline.check()
         if place.kind == "folder":
             raise Undecided(f"{code(place.path or '.')} is a folder.")
         text = await self.run.head.text(place.path)
@@ -179,14 +181,21 @@ class Scope:
         return bool(slash) and " " not in name and self.path_of(first) in self.run.head.folders
 
     def _only_namesake(self, name: str) -> str | None:
-        relative = clean_path(name)
-        namesakes = [path for path in self.run.head.resembling(relative) if is_within(path, self.folder)]
+        relative, head = clean_path(name), self.run.head
+        # A name without an ending may be a module's.
+        similar = head.resembling(relative, with_any_ending=not looks_like_a_path(name))
+        namesakes = [path for path in similar if is_within(path, self.folder)]
         if self._has_home(name) or name.startswith(("./", ".\\")):
             # The name is a whole path, so only another spelling of it can be meant.
             namesakes = [path for path in namesakes if path.count("/") == self.path_of(name).count("/")]
+        elif len(namesakes) == 1:
+            removed = (file.path for file in self.run.changed.values() if file.removed)
+            namesakes += [path for path in removed if path.endswith(f"/{relative}")]
+            if len(namesakes) == 1 and looks_like_a_path(name) and is_likely_meant(relative, namesakes[0]):
+                return namesakes[0]
+        # The path may start at the root, in spite of the working directory.
+        namesakes += [relative] if relative in similar and relative not in namesakes else []
         if not namesakes:
             return None
-        if len(namesakes) == 1 and looks_like_a_path(name) and namesakes[0].endswith(f"/{relative}"):
-            return namesakes[0]
         shown = " or ".join(map(code, namesakes[:3]))
         raise Undecided(f"There is no {code(self.path_of(name))}, but it may mean {shown}. Give the exact path.")

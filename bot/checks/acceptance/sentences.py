@@ -44,6 +44,7 @@ class Reading:
 
 async def judge_sentence(criterion: str, rules: Sequence[Rule], scope: Scope) -> Outcome:
     try:
+        scope.run.deadline.check()
         reading = read_sentence(criterion, rules)
     except Undecided as undecided:
         return Outcome("needs_person", str(undecided), rule="limits")
@@ -114,12 +115,17 @@ def _longest_clause(
             continue
         groups = match.groupdict()
         paths = listed(groups.get("paths"), sentence)
-        if "paths" in groups and not paths:
+        if rule.continues:
+            if not (previous and previous.rule.name == rule.name and previous.wanted):
+                continue
+            paths = list(previous.paths)
+        elif "paths" in groups and not paths:
             # After "`release` is defined in `a.bbj`", what is meant is no longer the file.
             if not (previous and previous.paths and "every" in previous.groups):
                 continue
             paths = list(previous.paths)
-        longest = Clause(rule, groups, sentence, paths), match.end()
+        clause = Clause(rule, groups, sentence, paths)
+        longest = (clause, match.end()) if clause.denials < 2 else longest
     return longest
 
 

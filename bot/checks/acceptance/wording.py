@@ -25,7 +25,7 @@ REGEX = "[\ue000-\ue1ff\ue300-\ue3ff]"
 AND = r"(?:, and |, | and | & )"
 _STEP = r"[\w@*?+\[\]-]++"
 _BARE_PATH = rf"(?:[./\\~]*+{_STEP}(?:[./\\]++{_STEP})++[/\\]?|\.*+{_STEP}[/\\]|[./\\]++{_STEP}[/\\]?)"
-ONE_PATH = rf"(?:{LITERAL}|{_BARE_PATH}|(?-i:{'|'.join(WELL_KNOWN_FILES)}))"
+ONE_PATH = rf"(?>{LITERAL}|{_BARE_PATH}|(?-i:{'|'.join(WELL_KNOWN_FILES)}))"
 PATHS = rf"{ONE_PATH}(?:{AND}{ONE_PATH})*"
 LITERALS = rf"{LITERAL}(?:{AND}{LITERAL})*"
 FILE_NOUN = r"(?:files?|folders?|director(?:y|ies))"
@@ -48,9 +48,9 @@ NOT = (
 IS = r"(?:is|are|was|were|(?:has|have) been|(?:must|should|shall) be|gets?)(?: now| still| also)?"
 IS_NOT = r"(?:(?:is|are|was|were)(?: not|n['’]t| no longer)|(?:has|have) not been|(?:must|should|shall) not be)"
 CLEANLY = r"(?: successfully| cleanly| (?:without|with no|with zero|with 0) (?:any )?(?:errors?|failures?))?"
-_CLAUSE_END = r"(?=$|[,;:.] |\.?\)| \(| (?:and|but|with|via|that|which|&&|--?|—|–) )"
+_CLAUSE_END = r"(?=\.?$|[,;:.] |\.?\)| \(| (?:and|but|with|via|that|which|&&|--?|—|–) )"
 
-_COMMAND_START = r"(?:! ?)?(?:[ef]?grep (?=[-'\"])|test (?:! )?-|\[ (?:! )?-|wc -|cat (?=\S+ \|))"
+_COMMAND_START = r"(?:! ?)?(?:[ef]?grep |test (?:! )?-|\[ (?:! )?-|wc -|cat (?=\S+ \|))"
 _RESULT_VERB = (
     r"(?:returns?|shows?|prints?|outputs?|finds?|yields?|gives?|produces?|reports?|exits?|succeeds?|fails?|passes"
     r"|is|equals|has|matches|should|must|and|->|=>|→)"
@@ -63,7 +63,7 @@ _QUOTATION = re.compile(
     r"|`` ?(?P<doubled>.+?) ?``|`(?P<ticked>[^`]++)`|\"(?P<double>[^\"]++)\"|“(?P<curly>[^”]++)”"
     r"|(?<![^\s(])(?:'(?P<single>[^']++)'|‘(?P<curly_single>[^’]++)’)(?!\w)"
 )
-_IS_COMMAND = re.compile(rf"{_COMMAND_START}|(?:! ?)?[ef]?grep ")
+_IS_COMMAND = re.compile(_COMMAND_START)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,10 +82,12 @@ def mask(sentence: str) -> Masked:
         kind = str(match.lastgroup)
         if len(quotations) == _MAX_QUOTATIONS:
             raise Undecided("The criterion quotes too much.")
+        # The full stop or comma after a bare command is the sentence's, not the last path's.
+        stop = match[0][-1] if kind == "command" and re.search(r"[^\s.\\][.,:]$", match[0]) else ""
         quoted = _QUOTED_COMMAND if _IS_COMMAND.match(match[kind]) else _QUOTED
         letter = chr({"command": _BARE_COMMAND, "slashed": _SLASHED}.get(kind, quoted) + len(quotations))
-        quotations[letter] = match[kind]
-        return f"{match['lead'] or ''}{letter}"
+        quotations[letter] = match[kind].removesuffix(stop)
+        return f"{match['lead'] or ''}{letter}{stop}"
 
     if _MASK.search(sentence):
         raise Undecided("The criterion holds private-use characters.")
@@ -112,7 +114,12 @@ class Clause:
 
     @property
     def wanted(self) -> bool:
-        return not self.says("negated")
+        """Whether the thing is to be there."""
+        return not self.denials
+
+    @property
+    def denials(self) -> int:
+        return sum(map(self.says, ("negated", "none", "absent")))
 
     @property
     def amount(self) -> Amount:
@@ -128,6 +135,7 @@ class Rule:
     name: str
     wording: str
     judge: Callable[[Clause, Scope], Awaitable[Outcome]]
+    continues: bool = False  # it borrows its verb from the clause before, as in "and method `release`"
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:

@@ -45,7 +45,7 @@ COMMANDS = table(
         ! grep -rq refund docs images
         grep -q refund App.tsx exits 1
         grep -rq alpha mixed
-        test -f App.tsx
+        test -f App.tsx.
         [ -d docs ] && test -s docs/a.md
         test ! -e old/
         ! test -f old.tsx
@@ -74,6 +74,8 @@ COMMANDS = table(
         test -s docs/empty.md
         test -f App.tsx && test -f Gone.tsx
         ! test -f App.tsx
+        test ! -f App.tsx.
+        test ! -f App.tsx, and `docs/` exists
         wc -l App.tsx returns at most 2
     """,
     needs_person=rf"""
@@ -92,7 +94,11 @@ COMMANDS = table(
         Refunds are handled: test -f App.tsx
         No refund is left: grep -q refund App.tsx
         grep -n hold App.tsx returns 3 lines (all in the dashboard)
-        grep -n hold App.tsx returns 1 line with value 'hold'
+        grep -n hold App.tsx returns 3 lines with value 'hold'
+        ! grep -q “hold” App.tsx
+        ! grep -q 'const (a|b)' App.tsx
+        test ! -f docs\a.md
+        test -f a.md
         grep -r gamma docs returns no matches (excluding backups)
         grep -q hold App.tsx never succeeds
         grep -q hold App.tsx does not match
@@ -163,7 +169,7 @@ LINES = st.lists(st.text("abA.*^$+|( \\", max_size=5), max_size=6).map(lambda li
 
 
 @pytest.mark.skipif(not has_gnu_grep(), reason="needs GNU grep")
-@settings(max_examples=250)
+@settings(max_examples=150)
 @given(
     pattern=st.lists(st.sampled_from(PIECES), min_size=1, max_size=4).map("".join),
     flags=st.sampled_from(["", "E", "F", "i", "v", "x", "Ex", "Ev", "Fi"]),

@@ -34,7 +34,6 @@ AFTER = {"src/a.bbj": "2", "src/lib/new.bbj": "1", "src/same.bbj": "1", "README.
             `README.md` is updated
             `src/a.bbj` remains unchanged
             `src/old.bbj` is unchanged
-            old.bbj is unchanged
             `src/` does not change
         """,
         needs_person="""
@@ -44,6 +43,7 @@ AFTER = {"src/a.bbj": "2", "src/lib/new.bbj": "1", "src/same.bbj": "1", "README.
             `src/old.bbj` is updated
             All `src/*.bbj` files are updated
             `docs/typo.md` is unchanged
+            old.bbj is unchanged
             `doc/**` is unchanged
             only `../**` changes
         """,

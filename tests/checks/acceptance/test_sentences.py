@@ -1,13 +1,19 @@
 """Sentences about one tree. Those that need a person are the ones that a careless rule would pass or fail."""
 
-import pytest
+import re
 
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bot.checks.acceptance import deadline
 from tests.checks.acceptance.support import HOLD, LINK, TASKS, claiming, judged, result, table, task
 
 TREE = {
     "README.md": "# Orders\n\nCredit hold\nSee the user\nguide, and don't panic.\n",
     "Makefile": "all:\n",
     ".gitignore": "*.log\n",
+    "web/CHANGELOG.md": "",
     "empty.txt": "",
     "blank.txt": "\n\n",
     "src/hold.bbj": HOLD,
@@ -99,6 +105,12 @@ EXISTENCE = table(
         [Manual] `src/hold.bbj` exists
         [Windows] `src/hold.bbj` exists
         index.js exists
+        only.bbj exists
+        CHANGELOG.md exists
+        `src/hold` does not exist
+        File `hold` does not exist
+        `src/hold.bbj.` does not exist
+        “'src/hold.bbj'” does not exist
         `readme.md` exists
         `readme.md` does not exist
         `release` does not exist
@@ -149,7 +161,7 @@ CONTENT = table(
         `Credit hold` appears in `src/`
         No file in `src/` contains `Refund`
         No references to `Refund` in `src/` and `README.md`
-        Every `py/*.py` file contains `r`
+        Every `src/b*.bbj` file contains `print`
         `src/` contains `hold.bbj`
         `README.md` matches /^Credit (hold|limit)$/
         `README.md` matches /credit HOLD/i
@@ -176,6 +188,8 @@ CONTENT = table(
         `gone.md` contains `Orders`
         No file in `src/` contains `Credit hold`
         `src/` contains `gone.bbj`
+        The line `Credit hold` appears in `src/`
+        `Cred` is mentioned in `src/`
         `README.md` matches /^hold/
         `README.md` does not match /Credit/
         `empty.txt` is not empty
@@ -189,6 +203,10 @@ CONTENT = table(
         `README.md` contains Credit hold
         `README.md` contains `Orders` and `Refund` or `Credit`
         `README.md` contains ` `
+        `README.md` mentions `Cred`
+        `README.md` does not mention `credit`
+        `README.md` does not contain `Credit.*`
+        `README.md` does not contain both `Credit` and `Refund`
         `README.md` does not contain no `Refund`
         `README.md` does not contain `Credit hold` in the title
         `README.md` does not contain `Credit hold`, except once
@@ -326,6 +344,7 @@ COUNTS = table(
         `src/` contains 3 files
         `src/` contains at most 4 files
         3 files exist
+        `src/gone/` contains at most 3 files
         3 new files match `py/*.py`
         `py/` contains 3 files with tests
         `README.md` contains at most 3 files
@@ -404,3 +423,31 @@ def test_a_list_of_files_that_was_cut_short_proves_no_absence(criterion):
 def test_a_criterion_past_the_limit_needs_a_person():
     outcome = judged("`README.md` exists and " * 100 + "`README.md` exists", TREE)
     assert (outcome.status, outcome.evidence) == ("needs_person", "The rules read criteria of up to 1,000 characters.")
+
+
+def test_what_is_left_when_the_time_is_up_needs_a_person(monkeypatch):
+    monkeypatch.setattr(deadline, "SECONDS_PER_RUN", 0)
+    assert judged("`README.md` exists", TREE).status == "needs_person"
+
+
+MET = [criterion for criterion, status in EXISTENCE + CONTENT + DEFINITIONS + COUNTS if status == "met"]
+
+
+@settings(max_examples=150)
+@given(criterion=st.sampled_from(MET), place=st.integers(0, 12), joint=st.sampled_from(["{}", "and {}", "({})", "{}:"]))
+def test_no_word_of_a_sentence_goes_unread(criterion, place, joint):
+    words = re.findall(r"""(?:`[^`]*`|"[^"]*"|/\S.*/|'[^']*'|\S)+""", criterion)
+    words.insert(place, joint.format("securely"))
+    assert judged(" ".join(words), TREE).status != "met"
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(
+        st.sampled_from(sorted({word for each in MET for word in each.split()} | set("`'\"/()*\\\0\ud800"))),
+        min_size=1,
+        max_size=8,
+    )
+)
+def test_any_jumble_of_words_gets_an_answer_with_a_reason(words):
+    assert judged(" ".join(words), TREE).evidence

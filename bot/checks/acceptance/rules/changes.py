@@ -63,6 +63,9 @@ async def _changes(clause: Clause, scope: Scope) -> Outcome:
             return verdict(not clause.wanted, f"{code(name)} did not change.")
         if clause.wanted and (is_glob(name) or clause.says("every") or inside[0] not in scope.run.head.paths):
             raise Undecided(f"{code(inside[0])} changed or is gone, which may not be all that is meant.")
+        file = scope.run.changed.get(inside[0])
+        if clause.wanted and file and not file.hunks and (file.hunks == () or file.old_path not in (None, file.path)):
+            raise Undecided(f"{code(inside[0])} may have changed only in its name or mode.")
         kept = inside[0] if inside[0] in scope.run.head.paths else None
         return verdict(clause.wanted, f"{code(inside[0])} changed.", kept)
 

@@ -11,9 +11,6 @@ from bot.checks.acceptance.rules.existence import judge_existence
 from bot.checks.acceptance.scope import Scope
 from bot.checks.acceptance.wording import CLEANLY, LITERALS, MODAL, ONE_PATH, PATHS, Clause, Rule
 
-TESTS_RULE = "tests"
-CI_RULES = (TESTS_RULE, "one-test", "check")
-
 _OWN_CHECK = "bbj-bot"
 _STATES: dict[str, tuple[Status, str]] = {
     "passed": ("met", "passed"),
@@ -29,14 +26,17 @@ _RUNNER = r"(?:(?:bun|npm|pnpm|yarn|make|mvn|gradle|cargo)(?: run)? test|(?:pyth
 _SCRIPT = r"(?:(?:bun|npm|pnpm|yarn)(?: run)? |make )"
 _CHECK_NOUN = r"(?:ci )?(?:checks?|jobs?|status(?: checks?)?|workflows?)"
 _USUAL_CHECKS = r"(?:lint|linting|linter|type ?-?check|build|mypy|ruff|eslint)"
-_TEST_FILE = re.compile(r"(?:^|[/_.-])(?:tests?|specs?)(?:[/_.-]|$)|(?-i:Tests?\.)|\.bbjt$", re.IGNORECASE)
+_TEST_FILE = re.compile(
+    r"(?:(?:^|/)test_[^/]*|[_.-](?:test|spec)|[a-z]Tests?)\.(?:bbj|py|[cm]?[jt]sx?|java|go)$|\.bbjt$"
+)
 # Such tests often run apart from the suite, so a green suite says nothing about them.
 _SET_APART = re.compile(r"e2e|end.to.end|integration|manual|smoke|slow|perf|bench", re.IGNORECASE)
 
 
 async def judge_tests(scope: Scope) -> Outcome:
     if scope.run.run_tests and scope.task.test_command:
-        return await scope.run.run_tests(scope.task.test_command, scope.folder)
+        with scope.run.deadline.paused():
+            return await scope.run.run_tests(scope.task.test_command, scope.folder)
     if scope.run.head.revision is None and not await scope.run.ci():
         if scope.task.test_command:
             raise Undecided("Tests are not run unless you give `--run-tests`.")
@@ -55,7 +55,7 @@ async def _judge_check(name: str, scope: Scope) -> Outcome:
 
 def _outcome(result: CiResult) -> Outcome:
     status, words = _STATES[result.state]
-    return Outcome(status, f"{code(result.name)} {words}.", url=result.url)
+    return Outcome(status, f"{code(result.name)} {words}.", url=result.url, from_ci=True)
 
 
 async def _tests(clause: Clause, scope: Scope) -> Outcome:
@@ -77,10 +77,16 @@ async def _test_files(names: Sequence[str], scope: Scope) -> Outcome:
     suite = await judge_tests(scope)
     if suite.status == "failed":
         raise Undecided(f"{suite.evidence} That may be the fault of another test.")
+    if scope.run.run_tests and scope.task.test_command and not _runs(scope.task.test_command, names):
+        raise Undecided("Nothing says that the task's `test_command` runs this file.")
     covered = " ".join([*scope.run.config.acceptance.tests, scope.task.test_command]).lower()
     if apart := [word for name in names for word in _SET_APART.findall(name) if word.lower() not in covered]:
         raise Undecided(f"Nothing says that the suite includes the {code(apart[0])} tests.")
     return replace(all_of([suite, places]), inferred=True)
+
+
+def _runs(command: str, names: Sequence[str]) -> bool:
+    return re.fullmatch(_RUNNER, command) is not None or set(names) <= set(command.split())
 
 
 async def _checks(clause: Clause, scope: Scope) -> Outcome:
@@ -118,13 +124,13 @@ def _letters(name: str) -> str:
 
 RULES = (
     Rule(
-        TESTS_RULE,
+        "tests",
         rf"(?:all )?(?:(?:of )?the )?(?:existing |full |whole |ci )?(?P<part>unit )?(?:tests|test suite) {_PASS}",
         _tests,
     ),
-    Rule(TESTS_RULE, rf"(?P<runner>{_RUNNER}) {_PASS}", _bare_runner),
+    Rule("tests", rf"(?P<runner>{_RUNNER}) {_PASS}", _bare_runner),
     Rule("one-test", rf"(?:all |the )?(?:unit )?tests? (?:in |file )?(?P<paths>{PATHS}) {_PASS}", _one_test),
-    Rule("one-test", rf"{_RUNNER} (?P<paths>{ONE_PATH}) {_PASS}", _one_test),
+    Rule("one-test", rf"{_RUNNER} (?P<paths>{ONE_PATH})(?: {_PASS})?", _one_test),
     Rule("check", rf"(?:the )?{_CHECK_NOUN} (?:named |called )?(?P<names>{LITERALS}|[\w:-]++) {_PASS}", _checks),
     Rule("check", rf"(?:the )?(?P<names>{LITERALS}|[\w:-]++) {_CHECK_NOUN} {_PASS}", _checks),
     Rule("check", rf"(?:the )?(?P<names>{ONE_PATH}|{_USUAL_CHECKS}) {_PASS}", _checks),

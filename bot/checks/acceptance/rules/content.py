@@ -1,14 +1,14 @@
 """`README.md` contains `Credit hold`, or matches /a regex/, or is not empty."""
 
+import asyncio
 import re
 from collections.abc import Callable
-from functools import partial
 
 from bot.checks.acceptance.amounts import AMOUNT, NONE, SOME
 from bot.checks.acceptance.files import Text
 from bot.checks.acceptance.names import looks_like_a_path
 from bot.checks.acceptance.outcome import Outcome, Undecided, all_of, code, counted, settled, verdict
-from bot.checks.acceptance.patterns import Pattern, compile_pattern, is_glob, utf8
+from bot.checks.acceptance.patterns import Pattern, compile_pattern, is_glob, require_affordable, utf8
 from bot.checks.acceptance.rules.existence import judge_place
 from bot.checks.acceptance.scope import Place, Scope
 from bot.checks.acceptance.shell.grep import Grep
@@ -30,19 +30,17 @@ from bot.checks.acceptance.wording import (
 _TEXT_NOUN = r"(?:the (?:exact |literal )?(?:text|string|phrase|(?P<whole_word>word)|(?P<whole_line>line))s? )"
 # One list takes one conjunction: "`a` and `b` or `c`" has two meanings.
 TEXTS = rf"(?P<texts>{LITERAL}(?:(?:, {LITERAL})*(?P<either>,? n?or {LITERAL})|(?:{AND}{LITERAL})*))"
-CONTAINS = rf"{MODAL}{NOT}?(?:contains?|includes?|(?P<speaks>mentions?|says?))(?P<none> no| neither)?(?: both| either)?"
+CONTAINS = (
+    rf"{MODAL}{NOT}?(?:contains?|includes?|(?P<speaks>mentions?|says?))"
+    r"(?P<none> no| neither)?(?: either)?(?(negated)|(?: both)?)"
+)
 MATCHES = (
     rf"{MODAL}{NOT}?(?:match(?:es)?|(?:contains?|has|have) (?:a line|text) matching)"
     rf"(?P<called_regex> (?:the )?(?:regex|regexp|pattern|regular expression))? (?P<regex>{REGEX})"
 )
 _IN_PATHS = rf"(?:anywhere )?(?:in|under) (?P<paths>{PATHS})"
+_BYTES_SEARCHED_IN_PLACE = 50_000  # more could hold up the event loop
 _SLASHED = re.compile(r"/(.+)/([a-z]*)", re.DOTALL)
-
-
-def is_wanted(clause: Clause) -> bool:
-    if clause.says("negated") and clause.says("none"):
-        raise Undecided("The sentence is negated twice.")
-    return clause.wanted and not clause.says("none")
 
 
 def pattern_of(clause: Clause) -> Pattern:
@@ -64,7 +62,11 @@ def any_or_all(outcomes: list[Outcome], clause: Clause, wanted: bool) -> Outcome
 
 async def _in_each_file(clause: Clause, scope: Scope, judge: Callable[[str, Text], Outcome], wanted: bool) -> Outcome:
     async def judge_file(place: Place) -> Outcome:
-        return place.missing(wanted=wanted) if place.kind == "missing" else judge(place.path, await scope.text(place))
+        if place.kind == "missing":
+            return place.missing(wanted=wanted)
+        text = await scope.text(place)
+        is_large = len(text.content) > _BYTES_SEARCHED_IN_PLACE
+        return await asyncio.to_thread(judge, place.path, text) if is_large else judge(place.path, text)
 
     async def judge_name(name: str) -> Outcome:
         outcomes = await scope.for_each(name, judge_file)
@@ -76,7 +78,7 @@ async def _in_each_file(clause: Clause, scope: Scope, judge: Callable[[str, Text
 
 
 async def _contains(clause: Clause, scope: Scope) -> Outcome:
-    wanted, literals = is_wanted(clause), clause.items("texts")
+    wanted, literals = clause.wanted, clause.items("texts")
     if len(clause.paths) == 1 and not is_glob(clause.paths[0]):
         place = await scope.locate(clause.paths[0])
         if place.kind == "folder" and all(map(looks_like_a_path, literals)):
@@ -98,39 +100,53 @@ async def _holds_file(folder: Place, name: str, scope: Scope, wanted: bool) -> O
 
 
 def _judge_literal(literal: str, path: str, text: Text, clause: Clause, scope: Scope) -> Outcome:
-    wanted, shown = is_wanted(clause), code(literal)
+    wanted, shown = clause.wanted, code(literal)
     if not literal.strip():
         return Outcome("needs_person", "Blank text is no evidence.")
-    find = partial(_find, utf8(literal), whole_word=clause.says("whole_word"), whole_line=clause.says("whole_line"))
-    if (offset := find(_without_echoes(text, scope) if wanted else text.content)) >= 0:
+    if (offset := _find(literal, _without_echoes(text, scope) if wanted else text.content, clause)) >= 0:
         return verdict(wanted, f"{code(path)} contains {shown}.", path, text.line_at(offset))
-    if find(text.content) >= 0:
+    if _find(literal, text.content, clause) >= 0:
         return Outcome("needs_person", f"{code(path)} has {shown} only where it quotes the criterion.", path)
+    if clause.says("speaks") and utf8(literal).lower() in text.content.lower():
+        return Outcome("needs_person", f"{code(path)} has {shown} only in another case or within a word.", path)
     if doubt := _near_miss(literal, text, ignores_case=scope.run.programs.is_bbj(path)):
         return Outcome("needs_person", f"{code(path)} lacks {shown} as written, but {doubt}.", path)
     return verdict(not wanted, f"{code(path)} does not contain {shown}.", path)
 
 
-def _find(needle: bytes, content: bytes, *, whole_word: bool, whole_line: bool) -> int:
-    if not (whole_word or whole_line):
-        return content.find(needle)
-    before, after = (rb"(?m)^[ \t]*+", rb"[ \t]*+$") if whole_line else (rb"(?<![\w\x80-\xff])", rb"(?![\w\x80-\xff])")
-    match = re.search(before + re.escape(needle) + after, content)
+def asks_for_words(clause: Clause) -> bool:
+    """A file that says "threshold" contains `hold`, but does not mention it."""
+    return clause.says("whole_word") or (clause.wanted and clause.says("speaks"))
+
+
+def _bounded(literal: str, clause: Clause) -> str:
+    """A pattern, in the syntax that `grep -E` and re2 share."""
+    source = re.sub(r"[][\\.^$*+?(){}|]", r"\\\g<0>", literal)
+    if clause.says("whole_line"):
+        return f"^[[:blank:]]*{source}[[:blank:]]*$"
+    edges = [r"\b" * bool(asks_for_words(clause) and re.match(r"(?a)\w", end)) for end in (literal[0], literal[-1])]
+    return source.join(edges)
+
+
+def _find(literal: str, content: bytes, clause: Clause) -> int:
+    if not (clause.says("whole_line") or asks_for_words(clause)):
+        return content.find(utf8(literal))
+    match = compile_pattern(_bounded(literal, clause)).search(content)
     return match.start() if match else -1
 
 
 def _without_echoes(text: Text, scope: Scope) -> bytes:
     """Blank out copies of the criterion, keeping the offsets: pasting it into a file proves nothing."""
     echo = utf8(scope.echo)
-    return text.content.replace(echo, b"\0" * len(echo))
+    return text.content.replace(echo, b"\xff" * len(echo))
 
 
 def _near_miss(literal: str, text: Text, *, ignores_case: bool) -> str | None:
     """Why text that was not found may be there after all."""
     if not (literal.isascii() or text.is_utf8):
         return "it is not UTF-8, so its other letters are unknown"
-    if re.search(r"\.\.\.|…", literal):
-        return "the dots may stand for any text"
+    if re.search(r"\.\.\.|…|\.\*|\\[nrt]\b|\w\*$", literal):
+        return "a part of that may stand for other text"
     needle = utf8(literal)
     if ignores_case and needle not in text.content and needle.lower() in text.content.lower():
         return "has it in another case, which BBj often ignores"
@@ -145,13 +161,13 @@ async def _matches(clause: Clause, scope: Scope) -> Outcome:
     pattern, shown = pattern_of(clause), code(clause.words("regex"))
 
     def judge(path: str, text: Text) -> Outcome:
-        if not (text.is_utf8 or shown.isascii()):
+        if not (text.is_utf8 or clause.words("regex").isascii()):
             return Outcome("needs_person", f"{code(path)} is not UTF-8, so its other letters are unknown.", path)
-        with scope.run.allowance.spending(pattern, len(text.content)):
-            if not (match := pattern.search(text.content)):
-                return verdict(not clause.wanted, f"{code(path)} does not match {shown}.", path)
-            if clause.wanted and not (match := pattern.search(_without_echoes(text, scope))):
-                return Outcome("needs_person", f"{code(path)} matches only where it quotes the criterion.", path)
+        require_affordable(pattern, len(text.content))
+        if not (match := pattern.search(text.content)):
+            return verdict(not clause.wanted, f"{code(path)} does not match {shown}.", path)
+        if clause.wanted and not (match := pattern.search(_without_echoes(text, scope))):
+            return Outcome("needs_person", f"{code(path)} matches only where it quotes the criterion.", path)
         return verdict(clause.wanted, f"{code(path)} matches {shown}.", path, text.line_at(match.start()))
 
     return await _in_each_file(clause, scope, judge, clause.wanted)
@@ -163,8 +179,10 @@ async def _appears(clause: Clause, scope: Scope) -> Outcome:
     async def judge(name: str) -> Outcome:
         if is_glob(name) or (await scope.locate(name)).kind != "folder":
             return await _contains(Clause(clause.rule, clause.groups, clause.sentence, [name]), scope)
-        wanted = is_wanted(clause)
-        searches = (Grep((literal,), "F", (name,), frozenset("r")) for literal in clause.items("texts"))
+        wanted = clause.wanted
+        searches = (
+            Grep((_bounded(literal, clause),), "E", (name,), frozenset("r")) for literal in clause.items("texts")
+        )
         outcomes = [await judge_search([search], SOME if wanted else NONE, scope) for search in searches]
         return any_or_all(outcomes, clause, wanted)
 
@@ -193,7 +211,11 @@ RULES = (
     Rule("contains", rf"{SUBJECT_OR_SAME}{CONTAINS} {_TEXT_NOUN}?{TEXTS}(?: any ?more| anywhere)?", _contains),
     Rule("contains", rf"{SUBJECT_OR_SAME}{MODAL}{NOT}?(?:has|have) {_TEXT_NOUN}{TEXTS}", _contains),
     Rule("contains", rf"{_TEXT_NOUN}?{TEXTS} {MODAL}{NOT}?(?:appears?|occurs?) {_IN_PATHS}", _appears),
-    Rule("contains", rf"{_TEXT_NOUN}?{TEXTS} (?:{IS}|(?P<negated>{IS_NOT})) (?:mentioned|found) {_IN_PATHS}", _appears),
+    Rule(
+        "contains",
+        rf"{_TEXT_NOUN}?{TEXTS} (?:{IS}|(?P<negated>{IS_NOT})) (?:(?P<speaks>mentioned)|found) {_IN_PATHS}",
+        _appears,
+    ),
     Rule("contains", rf"(?P<negated>no) files? {_IN_PATHS} (?:contains?|mentions?) {_TEXT_NOUN}?{TEXTS}", _appears),
     Rule(
         "contains",

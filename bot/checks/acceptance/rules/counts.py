@@ -2,11 +2,11 @@
 
 import posixpath
 
-from bot.checks.acceptance.amounts import AMOUNT
+from bot.checks.acceptance.amounts import AMOUNT, NONE
 from bot.checks.acceptance.names import folders_above
 from bot.checks.acceptance.outcome import Outcome, Undecided, code, counted, verdict
 from bot.checks.acceptance.patterns import is_glob
-from bot.checks.acceptance.scope import Scope
+from bot.checks.acceptance.scope import Place, Scope
 from bot.checks.acceptance.wording import IS, MODAL, ONE_PATH, Clause, Rule
 
 _AMOUNT = rf"(?P<amount>{AMOUNT})"
@@ -40,7 +40,8 @@ async def _readings(glob: str, folder: str, clause: Clause, scope: Scope) -> lis
     scope.path_of(glob)
     if folder:
         place = await scope.locate(folder)
-        if place.guessed or place.kind == "file" or not place.certain or "[" in folder:
+        is_folder = _may_be_missing(place, clause) if place.kind == "missing" else place.kind == "folder"
+        if place.guessed or not is_folder or "[" in folder:
             raise Undecided(f"{code(folder)} is not the exact path of a folder.")
     start = posixpath.join(".", folder.rstrip("/\\"))
     direct = scope.expand(f"{start}/{glob}")
@@ -54,6 +55,11 @@ async def _readings(glob: str, folder: str, clause: Clause, scope: Scope) -> lis
         return [direct]
     deep = scope.expand(f"{start}/**/{glob}")
     return [deep] if clause.words("preposition").lower() == "under" or not (direct or folder) else [direct, deep]
+
+
+def _may_be_missing(folder: Place, clause: Clause) -> bool:
+    """Git has no empty folders, so a missing one has no files. But "at most 3" takes it to be there."""
+    return folder.certain and (clause.amount == NONE or not clause.amount.admits(0))
 
 
 def _starts_here(glob: str, scope: Scope) -> bool:

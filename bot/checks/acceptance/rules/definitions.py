@@ -23,7 +23,7 @@ from bot.checks.acceptance.wording import (
 _KINDS = r"(?:class(?:es)?|interfaces?|methods?|fields?|labels?|functions?)"
 # Without quotes, a word is a name only if it cannot be English: "defines class methods" names no class.
 _BARE_NAME = r"(?:[\w.]++[$!%]?\(\)|\w++[$!%]|(?-i:(?=\w*[A-Z_0-9])\w++))"
-_NAME = rf"(?:{LITERAL}|{_BARE_NAME})"
+_NAME = rf"(?>{LITERAL}|{_BARE_NAME})"
 _NAMES = rf"(?P<names>{_NAME}(?:{AND}{_NAME})*)"
 _ARTICLE = r"(?:(?:the|an?) )?"
 _KIND_FIRST = rf"{_ARTICLE}(?P<kind>{_KINDS}) (?:(?:named|called) )?(?:{_NAMES}|(?P<word>\w++))"
@@ -33,24 +33,21 @@ _HAS = rf"{MODAL}{NOT}?(?:defines?|declares?|contains?|has|have)(?P<none> no)?"
 _IS_DEFINED = rf"(?:{IS}|(?P<negated>{IS_NOT})) (?:defined|declared)"
 _IS_THERE = (
     rf"(?:{_IS_DEFINED}|{MODAL}(?P<none>(?:does not|do not|no longer) )?exists?"
-    rf"|(?P<gone>(?:{IS} )?(?:removed|deleted)))"
+    rf"|(?P<absent>(?:{IS} )?(?:removed|deleted)))"
 )
 _IDENTIFIER = re.compile(r"(?:(?P<owner>\w+)(?:\.|::))?#?(?P<name>\w+[$!%]?)(?:\(\)|:)?")
 _SUFFIXES = "$!%"
 
 
 async def _defines(clause: Clause, scope: Scope) -> Outcome:
-    denials = sum(map(clause.says, ("negated", "none", "gone")))
-    if denials > 1:
-        raise Undecided("The sentence is negated twice.")
     kind = re.sub(r"(?<=ss)es$|(?<!s)s$", "", clause.words("kind").lower())
 
     async def judge(written: str, place: Place) -> Outcome:
         if place.kind == "missing":
-            return place.missing(wanted=not denials)
+            return place.missing(wanted=clause.wanted)
         program = await scope.run.programs.parsed(place.path, await scope.text(place))
-        outcome = _judge_symbol(written, kind, place.path, program, wanted=not denials)
-        if clause.says("word") and (outcome.status == "failed") != bool(denials):
+        outcome = _judge_symbol(written, kind, place.path, program, wanted=clause.wanted)
+        if clause.says("word") and (outcome.status == "failed") == clause.wanted:
             raise Undecided(f"{code(written)} may not be a name. Put a name between backticks.")
         return outcome
 
@@ -114,6 +111,8 @@ RULES = (
     Rule("defines", rf"{SUBJECT_OR_SAME}{_HAS} {_KIND_FIRST}", _defines),
     Rule("defines", rf"{SUBJECT_OR_SAME}{_HAS} {_KIND_LAST}", _defines),
     Rule("defines", rf"{SUBJECT_OR_SAME}{_DEFINES} {_NAMES}", _defines),
+    Rule("defines", _KIND_FIRST, _defines, continues=True),
+    Rule("defines", _KIND_LAST, _defines, continues=True),
     Rule("defines", rf"{_KIND_FIRST} {_IS_THERE} {IN_FILE}", _defines),
     Rule("defines", rf"{_KIND_LAST} {_IS_THERE} {IN_FILE}", _defines),
     Rule("defines", rf"{_NAMES} {_IS_DEFINED} {IN_FILE}", _defines),

@@ -83,7 +83,7 @@ async def _place(name: str, clause: Clause, scope: Scope) -> Place:
 
 
 async def _exists(clause: Clause, scope: Scope) -> Outcome:
-    wanted = clause.wanted and not clause.says("absent")
+    wanted = clause.wanted
 
     async def judge(name: str) -> Outcome:
         if not (clause.says("where") or clause.says("root")):

@@ -5,11 +5,12 @@ import unicodedata
 
 from bot.checks.acceptance.amounts import AMOUNT, Amount
 from bot.checks.acceptance.outcome import Outcome, Undecided, code, counted, verdict
-from bot.checks.acceptance.patterns import utf8
-from bot.checks.acceptance.rules.content import CONTAINS, MATCHES, TEXTS, any_or_all, is_wanted, pattern_of
+from bot.checks.acceptance.patterns import require_affordable, utf8
+from bot.checks.acceptance.rules.content import CONTAINS, MATCHES, TEXTS, any_or_all, asks_for_words, pattern_of
 from bot.checks.acceptance.scope import Scope
 from bot.checks.acceptance.wording import IS, LITERAL, MODAL, NOT, Clause, Rule
 
+_MAX_CHARACTERS = 100_000
 _CONCISE = Amount(1, 300)
 _SEPARATE = Amount(2)
 
@@ -30,6 +31,8 @@ def _response(scope: Scope) -> str:
 
 
 def _whole(scope: Scope) -> str:
+    if len(scope.response) > _MAX_CHARACTERS:
+        raise Undecided(f"The rules read responses of up to {_MAX_CHARACTERS:,} characters.")
     return unicodedata.normalize("NFC", scope.response).replace("\r\n", "\n").strip()
 
 
@@ -43,12 +46,11 @@ def _says(phrase: str, response: str, *, whole_word: bool) -> bool:
 
 
 async def _phrase(clause: Clause, scope: Scope) -> Outcome:
-    wanted = is_wanted(clause)
+    wanted = clause.wanted
     response = _response(scope) if wanted else _whole(scope)
     outcomes = []
     for phrase in clause.items("texts"):
-        # "Says `hi`" is about a word, whereas "contains `hi`" is true of "this".
-        found = _says(phrase, response, whole_word=clause.says("whole_word") or (wanted and clause.says("speaks")))
+        found = _says(phrase, response, whole_word=asks_for_words(clause))
         outcomes.append(verdict(found == wanted, f"The response {'has' if found else 'lacks'} {code(phrase)}."))
     return any_or_all(outcomes, clause, wanted)
 
@@ -65,8 +67,8 @@ async def _edge(clause: Clause, scope: Scope) -> Outcome:
 
 async def _pattern(clause: Clause, scope: Scope) -> Outcome:
     pattern, response = pattern_of(clause), utf8(_response(scope) if clause.wanted else _whole(scope))
-    with scope.run.allowance.spending(pattern, len(response)):
-        found = pattern.search(response) is not None
+    require_affordable(pattern, len(response))
+    found = pattern.search(response) is not None
     evidence = f"The response {'matches' if found else 'does not match'} {code(clause.words('regex'))}."
     return verdict(found == clause.wanted, evidence)
 

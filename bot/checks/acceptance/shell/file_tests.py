@@ -19,6 +19,8 @@ async def judge_file_test(words: Stage, scope: Scope, *, wanted: bool) -> Outcom
         raise Undecided("Of `test`, only `-f`, `-d`, `-e` and `-s` with one path are understood.")
     (flag, name), wanted = arguments, wanted != negated
     place = await scope.locate(name)
+    if place.guessed:
+        raise Undecided(f"There is no {code(name)}, but it may mean {code(place.path)}. Give the exact path.")
     noun = _NOUNS.get(flag, "folder" if place.kind == "folder" else "file")
     if flag == "-s" and place.kind == "file":
         is_filled = bool((await scope.text(place)).content)

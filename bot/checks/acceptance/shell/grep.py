@@ -3,7 +3,7 @@
 import getopt
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.checks.acceptance.outcome import Undecided, code
 from bot.checks.acceptance.patterns import Pattern, compile_pattern, literal_pattern
@@ -41,11 +41,11 @@ class Grep:
     flags: frozenset[str] = frozenset()
     includes: tuple[str, ...] = ()
 
-    @property
-    def may_mean_extended(self) -> bool:
+    def as_perhaps_meant(self, *, finds_none: bool) -> "Grep":
         """Plain grep takes `a|b` literally, and so finds nothing, though its author hardly meant that."""
-        pieces = (piece for pattern in self.patterns for piece in _PIECE.findall(pattern))
-        return self.syntax == "G" and "|" in pieces
+        if self.syntax != "G":
+            return self
+        return replace(self, patterns=tuple(_with_operators(each, finds_none) for each in self.patterns))
 
     def compiled(self) -> Pattern:
         sources = [
@@ -88,6 +88,19 @@ def _read_grep(words: Stage) -> Grep:
         raise Undecided("The `grep` has no pattern, an empty word, or flags that conflict.")
     includes = tuple(value for name, value in options if name == "--include")
     return Grep(tuple(patterns), min(syntaxes), tuple(operands), frozenset(flags - syntaxes), includes)
+
+
+def _with_operators(pattern: str, repeats_too: bool) -> str:
+    """Turn what a basic pattern takes literally into the operator that it looks like."""
+    pieces = _PIECE.findall(pattern)
+    has_choice = "|" in pieces and "||" not in pattern and "|" not in (pieces[0], pieces[-1])
+    # `(a|b)` is a group, but `f(|g(` is two calls.
+    operators = ["|", *("()" if re.search(r"\([^()]*\|[^()]*\)", pattern) else "")] if has_choice else []
+    repeats = ("+", "?") if repeats_too else ()
+    return "".join(
+        f"\\{piece}" if piece in operators or (piece in repeats and re.search(r"[\w\].]$", before)) else piece
+        for before, piece in zip(["", *pieces], pieces, strict=False)
+    )
 
 
 def _translated(pattern: str, syntax: str) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from bot.checks.acceptance.amounts import SOME, Amount
 from bot.checks.acceptance.outcome import Outcome, Undecided, code, counted, verdict
-from bot.checks.acceptance.patterns import compile_glob, is_glob, utf8
+from bot.checks.acceptance.patterns import compile_glob, is_glob, require_affordable, utf8
 from bot.checks.acceptance.scope import Place, Scope
 from bot.checks.acceptance.search import Corpus, Hit
 from bot.checks.acceptance.shell.grep import Grep
@@ -52,10 +52,11 @@ async def judge_search(greps: Sequence[Grep], amount: Amount, scope: Scope) -> O
         raise Undecided("`grep -c` on several files prints a number for each.")
     corpus = await scope.run.corpora.of(inputs.paths)
     outcome = await asyncio.to_thread(_judge, greps, amount, inputs, corpus, scope)
-    if any(grep.may_mean_extended for grep in greps):
-        extended = [replace(grep, syntax="E") if grep.may_mean_extended else grep for grep in greps]
-        if (await asyncio.to_thread(_judge, extended, amount, inputs, corpus, scope)).status != outcome.status:
-            raise Undecided("Without `-E`, `grep` takes `|` literally, and here that changes the result.")
+    meant = [grep.as_perhaps_meant(finds_none=bool(amount.admits(0))) for grep in greps]
+    if meant != list(greps):
+        other = await asyncio.to_thread(_judge, meant, amount, inputs, corpus, scope)
+        if other.status != outcome.status:
+            raise Undecided("Without `-E`, `grep` takes `|`, `+` and `?` literally, and here that changes the result.")
     return replace(outcome, inferred=any(place.guessed for place in inputs.places))
 
 
@@ -94,8 +95,9 @@ def _judge(greps: Sequence[Grep], amount: Amount, inputs: _Inputs, corpus: Corpu
         tally.doubtful, tally.doubt = math.inf, f"{code(path)} is not read: {unreadable.reason.rstrip('.')}."
     if corpus.not_utf8 and not all(pattern.isascii() for grep in greps for pattern in grep.patterns):
         raise Undecided(f"{code(corpus.not_utf8[0])} is not UTF-8, so its other letters are unknown.")
-    with scope.run.allowance.spending(greps[0].compiled(), corpus.size):
-        _count(tally, _output(greps, inputs, corpus), amount, scope)
+    for grep in greps:
+        require_affordable(grep.compiled(), corpus.size)
+    _count(tally, _output(greps, inputs, corpus), amount, scope)
     holds = amount.admits(tally.sure, tally.sure + tally.doubtful)
     if holds is None:
         raise Undecided(tally.doubt)
