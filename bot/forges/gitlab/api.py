@@ -60,7 +60,7 @@ class Api:
     async def pages(
         self, model: type[Model], path: str, params: Params | None = None, *, missing_ok: bool = False
     ) -> AsyncIterator[Page[Model]]:
-        query: Params = {**(params or {}), "per_page": _PAGE_SIZE}
+        query: Params = {"per_page": _PAGE_SIZE, **(params or {})}
         for number in range(_MAX_PAGES):
             reply = await self.call("GET", path, query)
             if missing_ok and number == 0 and reply.status == 404:

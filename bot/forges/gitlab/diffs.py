@@ -10,10 +10,12 @@ from bot.changes.hunks import diff_hunks, parse_patch
 from bot.forges.gitlab.merge_request import MergeRequestApi
 from bot.forges.gitlab.payloads import FileDiff
 
+_PAGE_SIZE = 30  # for this list alone, many releases answer 500 to more
+
 
 async def changed_files(merge_request: MergeRequestApi) -> list[ChangedFile]:
     files: list[ChangedFile] = []
-    async for page in merge_request.api.pages(FileDiff, f"{merge_request.path}/diffs"):
+    async for page in merge_request.api.pages(FileDiff, f"{merge_request.path}/diffs", {"per_page": _PAGE_SIZE}):
         files += await asyncio.to_thread(_translate, page.items)
     return files
 

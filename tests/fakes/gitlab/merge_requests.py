@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 
 from tests.fakes.gitlab.accounts import user_json
 from tests.fakes.gitlab.pipelines import head_pipeline, pipeline_json
-from tests.fakes.gitlab.routing import FORK_ID, MERGE_REQUEST, PROJECT, PROJECT_ID, Routes
+from tests.fakes.gitlab.routing import FORK_ID, MERGE_REQUEST, PROJECT, PROJECT_ID, Refusal, Routes
 
 MAX_PATCH_BYTES, MAX_LINES = 200 * 1024, 50_000
 COLLAPSED_BYTES, COLLAPSED_LINES = MAX_PATCH_BYTES // 10, MAX_LINES // 10
@@ -118,6 +118,8 @@ def merge_requests_with_commit(call, sha):
 
 @routes("GET", MERGE_REQUEST + "/diffs")
 def diffs(call):
+    if call.page_size > 30:  # a fault of many releases
+        raise Refusal(500, "500 Internal Server Error")
     version = call.forge.versions[call.pull.number].current()
     return call.page(stored_diffs(call.forge, version)[0], lambda page: list(_diffs_json(call.forge, version, page)))
 
