@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.render.alignment_labels import basis, issue_label
+from bot.render.alignment_labels import issue_label
 from bot.render.terminal import counted, printable
 from bot.report import SubtaskResult
 
@@ -13,16 +13,6 @@ from bot.report import SubtaskResult
 class Outcome:
     subtask: SubtaskResult
     feedback: str | None = None  # the path of its feedback file
-
-
-def subtask_lines(subtasks: Sequence[SubtaskResult]) -> str:
-    """One line for all the subtasks of a file that fared alike."""
-    groups = defaultdict(list)
-    for each in subtasks:
-        unchecked = each.status == "unchecked"
-        verdict = f"not checked: {each.reason}" if unchecked else f"{each.status}. {basis(each.task, each.story)}"
-        groups[each.path, verdict].append(each.id)
-    return "".join(printable(f"{path}: {', '.join(ids)}: {verdict}") + "\n" for (path, verdict), ids in groups.items())
 
 
 def batch_summary(outcomes: Sequence[Outcome], tokens: int) -> str:

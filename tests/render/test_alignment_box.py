@@ -8,7 +8,6 @@ from rich.cells import cell_len
 
 from bot.render.alignment_box import alignment_box, wrap_text
 from bot.render.alignment_labels import issue_label
-from bot.render.alignment_summary import subtask_lines
 from bot.report import SubtaskResult
 
 REASON = "The task asks only for orders to be held, and this subtask also sends an e-mail to the customer."
@@ -98,11 +97,3 @@ def test_labels(issue_type, label):
 )
 def test_wrapping(text, lines):
     assert wrap_text(text, 10) == lines
-
-
-def test_subtasks_that_fared_alike_share_a_line():
-    unchecked = replace(DRIFTED, id="C", status="unchecked", reason="Late.")
-    assert subtask_lines([replace(DRIFTED, id="A"), unchecked, replace(DRIFTED, id="B")]).splitlines() == [
-        "subtasks.json: A, B: misaligned. Judged against the task `tasks/1.md`, without a story.",
-        "subtasks.json: C: not checked: Late.",
-    ]

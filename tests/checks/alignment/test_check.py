@@ -142,7 +142,8 @@ async def test_what_the_budget_leaves_out_is_not_checked():
     assert "budget of 8,000 tokens" in report.subtasks[-1].reason
 
 
-async def test_the_real_client_fills_the_prompt_cache_first_and_then_asks_concurrently(respx_mock):
+async def test_the_real_client_fills_the_prompt_cache_first_and_then_asks_concurrently(respx_mock, monkeypatch):
+    monkeypatch.setattr(judge, "_HEAD_START_SECONDS", None)
     others = asyncio.Barrier(4)
 
     async def reply(call):
@@ -156,6 +157,17 @@ async def test_the_real_client_fills_the_prompt_cache_first_and_then_asks_concur
     assert [result.status for result in report.subtasks] == ["misaligned"] * 9
     assert (api.refused, api.most_at_once, api.cache_reads) == ([], 4, 8)
     assert api.calls[0].body["output_config"]["format"]["type"] == "json_schema"
+
+
+async def test_a_slow_first_call_holds_the_others_back_only_briefly(monkeypatch):
+    monkeypatch.setattr(judge, "_HEAD_START_SECONDS", 0.01)
+    both = asyncio.Barrier(2)
+
+    async def reply(prompt):
+        await both.wait()
+        return CREEP
+
+    assert len((await asyncio.wait_for(check({}, ADDED, tools=tools_with(reply)), 30)).findings) == 2
 
 
 async def test_continue_overrides_and_records_who_said_it():
