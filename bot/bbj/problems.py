@@ -17,6 +17,10 @@ class Problem(NamedTuple):
     diagnostic: Diagnostic
     cure: tuple[Edit, ...]  # edits that need each other; none unless only one reading is plausible
 
+    @property
+    def is_error(self) -> bool:
+        return self.diagnostic.severity == "error"
+
 
 def problem(line: Line, offset: int, rule: str, message: str, cure: Iterable[Edit] = ()) -> Problem:
     diagnostic = Diagnostic(*line.position(offset), rule, message, "warning" if rule in WARNINGS else "error")
@@ -43,9 +47,9 @@ def rewritten(line: Line, *splices: Splice) -> Edit:
     return Edit(line.number, line.last_number, tuple(line.spliced(splices).physical()))
 
 
-def respelt(parsed: Parsed, at: int, word: str) -> Edit:
-    """The line with `word` in the place of token number `at`."""
-    return rewritten(parsed.line, Splice(*parsed.span(at), word))
+def respelt(parsed: Parsed, at: int, word: str, until: int | None = None) -> Edit:
+    """The line with `word` in the place of token number `at`, or of the tokens from there up to `until`."""
+    return rewritten(parsed.line, Splice(parsed.span(at)[0], parsed.span(at if until is None else until - 1)[1], word))
 
 
 def followed_by(line: Line, *added: str) -> Edit:

@@ -18,6 +18,11 @@ class Parsed(NamedTuple):
     marks: list[Mark]
     fault: Fault | None
 
+    @property
+    def indent(self) -> str:
+        text = self.line.text
+        return text[: len(text) - len(text.lstrip())]
+
     def span(self, at: int) -> tuple[int, int]:
         """Where token number `at` starts and ends. Past the last token, that is an empty span at its end."""
         found = spans(self.line.text)

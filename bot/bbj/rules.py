@@ -8,7 +8,7 @@ _ERRORS = {
     "string-escape": "A quote inside a string is escaped with a backslash, or not at all",
     "string-quotes": "Text is in single quotes or backticks",
     "pasted-character": "A typographic quote, dash or space came in with pasted text",
-    "hex-string": "A hex string has an odd number of digits, or a character that is no digit",
+    "hex-string": "A hex string holds a character that is no hex digit",
     "rem-separator": "A comment follows a statement with no semicolon between them",
     "foreign-comment": "A comment is written as in another language",
     "foreign-operator": "An operator comes from another language",
@@ -45,6 +45,7 @@ _ERRORS = {
 _WARNINGS = {
     "unclosed-block": "A block is never closed",
     "stray-closer": "A closing keyword has no block to close",
+    "else-if-chain": "ELSE IF is written as if it were a further branch",
     "undefined-function": "A user function is called but never defined",
     "line-order": "Line numbers are out of order",
     "import-statement": "IMPORT stands where USE is meant",

@@ -53,9 +53,12 @@ _RECOGNISERS: tuple[_Recogniser, ...] = (
     punctuation.colon_between_statements,
     statements.missing_statement,
     types.foreign_function,
+    types.foreign_literal,
     misspellings.misspelt_keyword,
     declarations.missing_access_level,
+    types.unused_result,
     renaming.reserved_name,
+    renaming.field_suffix,
     types.wrong_type,
     punctuation.missing_separator,
 )

@@ -17,6 +17,7 @@ def misspelt_keyword(scene: Scene) -> Mistake | None:
     meant: dict[Reading, tuple[int, str]] = {
         (scene.respell(at, keyword),): (at, keyword)
         for at in _suspects(scene)
+        if not (scene.fault.rule == "reserved-word" and scene.parses(scene.replace(at, "name")))
         for keyword in nearest(scene.word(at), _CANDIDATES)
         if keyword != COMMENT or _reads_as_comment(scene, at)
     }

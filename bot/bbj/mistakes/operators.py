@@ -44,7 +44,7 @@ _COMPOUND = re.compile(r"([-+*/^&%])=(?!=)")
 
 def foreign_operator(scene: Scene) -> Mistake | None:
     reached = scene.fault.reached
-    for at in range(max(reached - 2, 1), reached + 1):
+    for at in range(max(reached - 2, 1), max(reached, scene.first + 1) + 1):
         if scene.ends_value(at - 1) or scene.word(at) in ("+", "-"):
             for recognise in (_equivalent, _compound, _step, _logic, _remainder, _ternary, _identity, _inimitable):
                 if mistake := recognise(scene, at):
@@ -91,7 +91,7 @@ def _compound(scene: Scene, at: int) -> Mistake | None:
     if operator == "%":
         return scene.mistake(at, _RULE, "BBj has no `%=`; write `n = MOD(n, 2)`.")
     target = _assigned(scene, at)
-    end = scene.value_end(at + 2) or scene.last
+    end = scene.value_end(at + 2) or _statement_end(scene, at + 2)
     if target is None or end <= at + 2:
         return scene.mistake(at, _RULE, message)
     space = "" if scene.touches(at + 2) else " "

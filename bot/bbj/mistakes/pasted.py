@@ -11,7 +11,7 @@ _PLAIN = {
     **dict.fromkeys(_DOUBLE_QUOTES, '"'),
     **dict.fromkeys("‘’‚′´", "'"),
     **dict.fromkeys("‐‑‒–—−", "-"),
-    **{"≤": "<=", "≥": ">=", "≠": "<>", "×": "*", "÷": "/"},
+    **dict(zip("≤≥≠×÷", ("<=", ">=", "<>", "*", "/"), strict=True)),
 }
 
 

@@ -3,8 +3,10 @@
 from bot.bbj.lexer import is_name, is_plain_name
 from bot.bbj.mistakes.scene import Mistake, Reading, Scene
 from bot.bbj.parser.cursor import STATEMENT_ENDS
+from bot.bbj.parser.expressions import COMPARISON
 from bot.bbj.parser.verbs import VERBS
-from bot.bbj.parser.vocabulary import SYMBOLIC_LABELS
+from bot.bbj.parser.vocabulary import FUNCTIONS, SYMBOLIC_LABELS
+from bot.bbj.spelling import nearest
 
 _RULE = "statement-separator"
 _PRINTING = ("print", "?", "input")
@@ -62,16 +64,12 @@ def colon_between_statements(scene: Scene) -> Mistake | None:
 def print_list(scene: Scene) -> Mistake | None:
     """`print a$; b$`, `print("a", b)` and `print #1, a$`"""
     first = scene.first
-    if scene.word(first - 1) == ";" and _follows_printing(scene) and scene.value_end(first) is not None:
-        if scene.word(first) in VERBS or (
-            scene.fault.rule == "unknown-statement" and not scene.is_known(scene.word(first))
-        ):
-            return None
+    if scene.word(first - 1) == ";" and _follows_printing(scene) and _lists_values(scene):
         message = "The items of a list are separated by `,`; a `;` starts a new statement."
-        cure = scene.replace(first - 1, ",")
-        return scene.mistake(first - 1, _RULE, message, cure) if _lists_values(scene) else None
+        return scene.mistake(first - 1, _RULE, message, scene.replace(first - 1, ","))
     if scene.word(first) in VERBS and scene.word(first + 1) == "#" and scene.word(first + 2).isdecimal():
-        return scene.mistake(first + 1, "foreign-statement", "A channel goes in parentheses, as in `PRINT (1) a$`.")
+        message = f"A channel goes in parentheses, as in `{scene.word(first).upper()} ({scene.word(first + 2)[:9]})`."
+        return scene.mistake(first + 1, "foreign-statement", message)
     is_call = scene.word(first) == "print" and scene.word(first + 1) == "(" and scene.word(first + 2)[:1] == '"'
     if is_call and scene.partner(first + 1) == scene.last - 1:
         message = "`PRINT` is a verb, not a function: parentheses after it hold a channel."
@@ -90,8 +88,11 @@ def _follows_printing(scene: Scene) -> bool:
 
 
 def _lists_values(scene: Scene) -> bool:
-    """Whether the statement is a value, and neither a faulty assignment nor a call of something unknown."""
-    end = scene.value_end(scene.first, above=2)
+    """Whether the statement is a value: no faulty assignment, misspelt verb or call of something unknown."""
+    word = scene.word(scene.first)
+    if word in VERBS or (len(word) > 2 and not scene.is_known(word) and nearest(word, VERBS)):
+        return False
+    end = scene.value_end(scene.first, COMPARISON)
     return end is not None and (scene.word(end) in STATEMENT_ENDS or scene.word(end) in (",", ":", "/"))
 
 
@@ -103,25 +104,27 @@ def missing_separator(scene: Scene) -> Mistake | None:
         return None
     if _opens_statement(scene, at) and not scene.touches(at) and scene.parses(scene.after(at - 1, ";")):
         return scene.mistake(at, _RULE, "Two statements on one line need a `;` between them.", scene.after(at - 1, ";"))
-    if (
-        not (scene.ends_value(at) or word == "#")
-        or word in (")", "]")
-        or "," not in scene.fault.message
-        and ("end of the statement" not in scene.fault.message)
-    ):
+    if not (scene.ends_value(at) or word == "#") or word in (")", "]"):
         return None
+    if scene.word(at - 1)[-1] in "!)" and scene.touches(at) and scene.word(at + 1) == "(" and _may_be_method(word):
+        return scene.mistake(at, _RULE, "A `.` is missing before the method {found}.", scene.before(at, "."))
     plus = scene.before(at, "+" if scene.touches(at) else "+ ")
     readings: list[Reading] = [(scene.after(at - 1, ","),), (plus,), (scene.before(at, "*"),)]
     viable = list(scene.viable(readings))
     if not viable:
         return None
-    is_sure = len(viable) == 1 and viable[0] != readings[2] and not (is_name(word) and not scene.is_known(word))
+    are_values = not any(is_name(own) and not scene.is_known(own) for own in (scene.word(at - 1), word))
+    is_sure = len(viable) == 1 and viable[0] != readings[2] and are_values
     return scene.mistake(at, _RULE, "A `,` or an operator is missing before {found}.", *(viable[0] if is_sure else ()))
+
+
+def _may_be_method(word: str) -> bool:
+    return is_plain_name(word) and word not in FUNCTIONS and not word.startswith("fn")
 
 
 def _opens_statement(scene: Scene, at: int) -> bool:
     word = scene.word(at)
     if word in VERBS or word == "if":
         return True
-    end = scene.value_end(at, above=2)
+    end = scene.value_end(at, COMPARISON)
     return end is not None and (scene.word(end) == "=" or (scene.word(end - 1) == ")" and word[-1] in "!#"))

@@ -1,14 +1,16 @@
 """Goes through a text's faulty lines, and carries on from what each was meant to be, so that no error cascades."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from bot.bbj.mistakes.continuations import block_comment, broken_statement
 from bot.bbj.mistakes.diagnosis import Doctor
 from bot.bbj.mistakes.survey import Survey
-from bot.bbj.parser.cursor import Mark
+from bot.bbj.parser.cursor import Mark, Role
 from bot.bbj.problems import Problem
 from bot.bbj.program.blocks import Nesting
 from bot.bbj.reading import Parsed
+
+_HEADINGS: dict[str, Role] = {"class": "class", "interface": "interface", "method": "method"}
 
 
 def recover(lines: Sequence[Parsed], excused: Collection[int]) -> tuple[list[Parsed], list[Problem]]:
@@ -29,8 +31,8 @@ def recover(lines: Sequence[Parsed], excused: Collection[int]) -> tuple[list[Par
                     nesting.forget(meant.pop())
                 problem, parsed, index = spread.problem, spread.meant, spread.last
             else:
-                problem, parsed = Doctor(survey, nesting.innermost, in_class=nesting.in_class).diagnose(parsed)
-                parsed = _with_guessed_marks(parsed) if parsed.fault else parsed
+                problem, mended = Doctor(survey, nesting.innermost, in_class=nesting.in_class).diagnose(parsed)
+                parsed = mended._replace(marks=[*mended.marks, *_lost_marks(parsed, mended)])
             problems.append(problem)
         nesting.take(parsed)
         meant.append(parsed)
@@ -38,11 +40,10 @@ def recover(lines: Sequence[Parsed], excused: Collection[int]) -> tuple[list[Par
     return meant, problems
 
 
-def _with_guessed_marks(parsed: Parsed) -> Parsed:
-    """A line that could not be mended still opens what its first word says."""
-    at = int(parsed.words[0].isdecimal())
-    word = parsed.words[at]
-    roles = {mark.role for mark in parsed.marks}
-    if word in ("class", "interface", "method") and roles.isdisjoint({word, "constructor"}):
-        return parsed._replace(marks=[*parsed.marks, Mark(word, "", at)])  # type: ignore[arg-type]
-    return parsed
+def _lost_marks(faulty: Parsed, mended: Parsed) -> Iterator[Mark]:
+    """What other lines still count on: a label by its old name, and the heading that could not be read."""
+    yield from (mark for mark in faulty.marks if mark.role == "label" and mark not in mended.marks)
+    at = int(mended.words[0].isdecimal())
+    role = _HEADINGS.get(mended.words[at])
+    if mended.fault and role and not any(mark.role in (role, "constructor") for mark in mended.marks):
+        yield Mark(role, "", at)

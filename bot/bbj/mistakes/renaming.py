@@ -48,6 +48,25 @@ def function_name(scene: Scene) -> Mistake | None:
     return None
 
 
+def field_suffix(scene: Scene) -> Mistake | None:
+    if scene.fault.rule != "field-suffix":
+        return None
+    at = scene.fault.at
+    word = scene.word(at)
+    mistake = scene.mistake(at, "field-suffix", scene.fault.message, scene.after(at, "!"))
+    if ("#", word) not in scene.survey.pairs:
+        return mistake._replace(tentative=("#", word + "$") in scene.survey.pairs)
+    is_only_a_field = all(
+        parsed.words[own - 1] == "#" and parsed.words[own + 1] != "("
+        for parsed in scene.survey.places[word][:_MAX_LINES]
+        for own in _places(parsed, word)
+        if parsed.line.number != scene.parsed.line.number
+    )
+    if is_only_a_field and (everywhere := renamed(scene, at, "", "!", mistake)).elsewhere:
+        return everywhere
+    return mistake._replace(tentative=True)
+
+
 def renamed(scene: Scene, at: int, prefix: str, suffix: str, mistake: Mistake) -> Mistake:
     """The mistake with the cure of renaming the word everywhere, unless the new name is taken or that goes too far."""
     word = scene.word(at)

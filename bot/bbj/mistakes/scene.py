@@ -146,7 +146,7 @@ class Scene:
     def remove(self, at: int, until: int | None = None) -> Splice:
         """Take tokens out with the space before them, or after them if they start the statement."""
         until = at + 1 if until is None else until
-        if at <= self.first:
+        if at == 0 or (at <= self.first and until < len(self.spans)):
             return Splice(self.start(at), self.start(until), "")
         return Splice(self.end(at - 1), self.end(until - 1), "")
 

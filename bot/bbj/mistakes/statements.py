@@ -31,11 +31,13 @@ _SPELLINGS = {
 }
 _EQUIVALENTS = {tuple(foreign.split()): own for own, all_ in _SPELLINGS.items() for foreign in all_.split(", ")}
 
+_CAVEATS = {"wait": " It counts in seconds.", "switch": " Each `CASE` runs on into the next unless `BREAK` ends it."}
+
 _ROUTINES = "write a method, a `DEF FN` function, or a label that `GOSUB` reaches"
 _ERRORS = "catch errors with `SETERR label`, or `ERR=label` on the statement"
 _LOOPS = "loop with `WHILE` … `WEND` or `REPEAT` … `UNTIL`"
 _ADVICE = {
-    **dict.fromkeys(("try", "catch", "finally", "except", "endtry", "on error", "resume"), _ERRORS),
+    **dict.fromkeys(("try", "catch", "finally", "except", "endtry", "end try", "on error", "resume"), _ERRORS),
     **dict.fromkeys(("function", "sub", "func", "procedure", "end function", "end sub", "exit sub"), _ROUTINES),
     **dict.fromkeys(("do", "loop", "end do", "enddo", "done"), _LOOPS),
     **dict.fromkeys(("for each", "foreach"), "count with `FOR i=0 TO v!.size()-1`, or use an iterator with `WHILE`"),
@@ -71,8 +73,8 @@ def other_spelling(scene: Scene) -> Mistake | None:
             own = _EQUIVALENTS.get(tuple(scene.word(at + ahead) for ahead in range(length)))
             if own and at >= scene.first and _fits(scene, at, own, at + length):
                 message = f"BBj has no `{scene.written(at, at + length).upper()}`; write `{own.upper()}`."
-                cure = [] if own == "wait" else [scene.respell(at, own, at + length)]
-                return scene.mistake(at, _RULE, message, *cure)
+                mistake = scene.mistake(at, _RULE, message + _CAVEATS.get(own, ""), scene.respell(at, own, at + length))
+                return mistake._replace(tentative=own in _CAVEATS)
     return None
 
 

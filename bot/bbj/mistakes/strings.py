@@ -46,7 +46,7 @@ def wrong_quotes(scene: Scene) -> Mistake | None:
     if scene.word(at) == "`" and (text := _BACKTICKS.match(scene.text, scene.start(at))):
         cure = () if "${" in text[0] else (Splice(*text.span(), _double_quoted(text[0])),)
         return scene.mistake(at, "string-quotes", "Text goes in double quotes, not backticks.", *cure)
-    if scene.word(at)[:1] != "'" or scene.ends_value(at - 1) and scene.word(at - 1) not in (*VERBS, ")"):
+    if scene.word(at)[:1] != "'" or (scene.ends_value(at - 1) and scene.word(at - 1) not in (*VERBS, ")")):
         return None
     if scene.word(at) == "'":
         return None if _is_odd(scene) else scene.mistake(at, "string-quotes", message)

@@ -10,9 +10,17 @@ _RULE = "type-mismatch"
 
 # Functions that BBj has under another name, and what follows their argument there.
 _EQUIVALENTS = {
-    **{"val": ("num", ""), "float": ("num", ""), "length": ("len", ""), "strlen": ("len", ""), "ord": ("asc", "")},
-    **{"sqrt": ("sqr", ""), "atan": ("atn", ""), "sign": ("sgn", ""), "iif": ("iff", ""), "cstr": ("str", "")},
-    **{"ltrim": ("cvs", ",1"), "rtrim": ("cvs", ",2"), "trim": ("cvs", ",3")},
+    **dict.fromkeys(("val", "float", "cdbl"), ("num", "")),
+    **dict.fromkeys(("length", "strlen"), ("len", "")),
+    "ord": ("asc", ""),
+    "sqrt": ("sqr", ""),
+    "atan": ("atn", ""),
+    "sign": ("sgn", ""),
+    "iif": ("iff", ""),
+    "cstr": ("str", ""),
+    "ltrim": ("cvs", ",1"),
+    "rtrim": ("cvs", ",2"),
+    "trim": ("cvs", ",3"),
     **dict.fromkeys(("ucase", "upper"), ("cvs", ",4")),
     **dict.fromkeys(("lcase", "lower"), ("cvs", ",8")),
 }
@@ -133,3 +141,27 @@ def _is_doubtful(scene: Scene, number: Operand) -> bool:
     """Whether the number may be a string variable without its `$`, or text without its quotes."""
     at = _variable(scene, number)
     return at is not None and (not scene.is_known(scene.word(at)) or scene.word(at) + "$" in scene.survey.places)
+
+
+def unused_result(scene: Scene) -> Mistake | None:
+    """`msgbox("Saved")` and `msgbox "Saved"`"""
+    at = scene.first
+    if scene.word(at) not in FUNCTIONS or scene.fault.rule not in ("bare-expression", "unknown-statement"):
+        return None
+    name = scene.word(at).upper()
+    message = f"`{name}()` is a function, not a verb; its result must be used, as in `result = {name}(…)`."
+    return scene.mistake(at, "bare-expression", message)
+
+
+def foreign_literal(scene: Scene) -> Mistake | None:
+    at = scene.fault.reached
+    word = scene.word(at)
+    if word in ("[", "{") and scene.word(at - 1) in ("=", "(", ",", "]"):
+        message = "BBj has no list or map literals; fill a `DIM` array, a `BBjVector` or a `HashMap` item by item."
+    elif word[:1] == "x" and scene.word(at - 1) == "0" and scene.touches(at):
+        at, message = at - 1, "BBj has no `0x` numbers; write the hex string `$1F$`, or `DEC($001F$)` for its number."
+    elif word[:1] == '"' and scene.word(at - 1) in ("f", "$") and scene.touches(at):
+        at, message = at - 1, "BBj puts no values inside a string; join the parts with `+`, and numbers with `STR()`."
+    else:
+        return None
+    return scene.mistake(at, "foreign-operator", message)

@@ -1,4 +1,4 @@
-"""The pairing of blocks. The compiler hardly checks it, so nearly all that is found here is a warning."""
+"""Follows the blocks that are open, so that a faulty line can be read in its place."""
 
 from collections import Counter
 from typing import NamedTuple

@@ -38,11 +38,26 @@ class Layout:
     def __init__(self, lines: Sequence[Parsed]) -> None:
         self.classes: list[Class] = []
         self.strays: list[tuple[int, Mark]] = []  # closers that close nothing
+        self.buried: list[tuple[int, Mark]] = []  # fields inside a method
         self._class: Class | None = None
         self._method: Member | None = None
-        for index, mark in _class_marks(lines):
-            self._take(index, mark)
+        marks = list(_class_marks(lines))
+        for (index, mark), following in zip(marks, _next_roles(marks), strict=True):
+            if mark.role == "field" and self._method and following == "methodend":
+                self.buried.append((index, mark))
+            else:
+                self._take(index, mark)
         self._leave_class(len(lines) - 1)
+
+    def scopes(self, lines: Sequence[Parsed]) -> Iterator[list[Parsed]]:
+        """The lines of each method, and then all others. Lines that mean nothing to others are left out."""
+        outside: list[Parsed] = []
+        done = 0
+        for member in (member for owner in self.classes for member in owner.members if member.last > member.first):
+            outside += lines[done : member.first]
+            done = member.last + 1
+            yield [parsed for parsed in lines[member.first : done] if parsed.marks]
+        yield [parsed for parsed in (*outside, *lines[done:]) if parsed.marks]
 
     def _take(self, index: int, mark: Mark) -> None:
         if mark.role in ("class", "interface"):
@@ -85,6 +100,15 @@ class Layout:
 
 
 _ROLES = frozenset({"class", "classend", "interface", "interfaceend", "method", "constructor", "methodend", "field"})
+
+
+def _next_roles(marks: list[tuple[int, Mark]]) -> list[str]:
+    """For each mark, the role of the next one that is no field's."""
+    roles, following = [], ""
+    for _, mark in reversed(marks):
+        roles.append(following)
+        following = following if mark.role == "field" else mark.role
+    return roles[::-1]
 
 
 def _class_marks(lines: Sequence[Parsed]) -> Iterator[tuple[int, Mark]]:

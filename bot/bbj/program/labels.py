@@ -1,15 +1,19 @@
 """Labels and user functions: each one that is used must be defined."""
 
+import re
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 
 from bot.bbj.parser.cursor import Mark, Role
 from bot.bbj.parser.vocabulary import SYMBOLIC_LABELS
 from bot.bbj.problems import Problem, problem_at, quoted, respelt
 from bot.bbj.reading import Parsed
-from bot.bbj.spelling import nearest
+from bot.bbj.spelling import cased_like, nearest
 
-# Looking for the name that was meant costs a pass over all names, so only so many are looked for.
-_MAX_SEARCHES = 100
+# Looking for the name that was meant costs a pass over all names, so only so many comparisons are made.
+_MAX_COMPARISONS = 50_000
+_LIKENESS = 0.85
+_DIGITS = re.compile(r"[0-9]+")
 
 
 def marked(lines: Sequence[Parsed], role: Role) -> Iterator[tuple[Parsed, Mark]]:
@@ -22,14 +26,60 @@ def undefined(lines: Sequence[Parsed], use: Role, definition: Role) -> list[tupl
 
 
 def undefined_labels(lines: Sequence[Parsed]) -> Iterator[Problem]:
-    labels = {mark.word: (parsed, mark) for parsed, mark in marked(lines, "label")}
-    for count, (parsed, mark) in enumerate(undefined(lines, "jump", "label")):
+    missing = undefined(lines, "jump", "label")
+    labels = {mark.word: parsed.written(mark.at) for parsed, mark in marked(lines, "label")} if missing else {}
+    for count, (parsed, mark) in enumerate(_first_in_each_line(missing)):
+        slips: list[str] = []
+        similar: list[str] = []
+        if count * len(labels) < _MAX_COMPARISONS:
+            slips = nearest(mark.word, labels)
+            similar = slips or get_close_matches(mark.word[:100], labels, cutoff=_LIKENESS)
+        meant = [labels[name] for name in similar]
+        if mark.word in SYMBOLIC_LABELS and parsed.words[mark.at - 1] == "=":
+            slips, meant = [mark.word], ["*" + parsed.written(mark.at)]
         message = "The label {found} is not defined."
-        similar = nearest(mark.word, labels) if count < _MAX_SEARCHES else []
-        meant = [labels[name][0].written(labels[name][1].at) for name in similar]
-        if mark.word in SYMBOLIC_LABELS:
-            meant.append("*" + parsed.written(mark.at))
         if meant:
             message += f" Did you mean {' or '.join(map(quoted, meant[:3]))}?"
-        cure = [respelt(parsed, mark.at, meant[0])] if len(meant) == 1 else []
-        yield problem_at(parsed, mark.at, "undefined-label", message, cure)
+        is_sure = len(slips) == 1 and not _are_siblings(mark.word, slips[0])
+        yield problem_at(
+            parsed, mark.at, "undefined-label", message, [respelt(parsed, mark.at, meant[0])] if is_sure else []
+        )
+
+
+def undefined_functions(lines: Sequence[Parsed]) -> Iterator[Problem]:
+    missing = undefined(lines, "function-call", "function")
+    # `fname$(1,3)` is a substring if the name is ever used without parentheses.
+    names = {mark.word for _, mark in missing}
+    variables = {
+        word
+        for parsed in (lines if missing else ())
+        for word, following in zip(parsed.words, parsed.words[1:], strict=False)
+        if word in names and (following != "(" or "dim" in parsed.words)
+    }
+    for parsed, mark in missing:
+        if mark.word not in variables:
+            variables.add(mark.word)  # once is enough
+            yield problem_at(parsed, mark.at, "undefined-function", "No `DEF` in this program defines {found}.")
+
+
+def default_labels(lines: Sequence[Parsed]) -> Iterator[Problem]:
+    """Java's `default:`, which compiles as a label that nothing reaches."""
+    labels = [(parsed, mark) for parsed, mark in marked(lines, "label") if mark.word == "default"]
+    if labels and any(marked(lines, "switch")) and all(mark.word != "default" for _, mark in marked(lines, "jump")):
+        for parsed, mark in labels:
+            case = cased_like(parsed.written(mark.at), "case default")
+            separator = ";" if parsed.words[mark.at + 2] else ""
+            cure = respelt(parsed, mark.at, case + separator, until=mark.at + 2)
+            message = "`default:` is only a label; the branch for all other values is `CASE DEFAULT`."
+            yield problem_at(parsed, mark.at, "default-label", message, [cure])
+
+
+def _first_in_each_line(uses: list[tuple[Parsed, Mark]]) -> list[tuple[Parsed, Mark]]:
+    return list({parsed.line.number: (parsed, mark) for parsed, mark in reversed(uses)}.values())[::-1]
+
+
+def _are_siblings(missing: str, defined: str) -> bool:
+    """`step1` beside `step2` has more likely been left out than misspelt, and so has `a` beside `b`."""
+    numbers, other_numbers = _DIGITS.findall(missing), _DIGITS.findall(defined)
+    differ_in_number = numbers != other_numbers and _DIGITS.sub("", missing) == _DIGITS.sub("", defined)
+    return differ_in_number or len(defined) < 3

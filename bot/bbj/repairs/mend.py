@@ -23,21 +23,17 @@ def repair(snippet: Snippet, errors: Iterable[Diagnostic]) -> dict[Diagnostic, E
         problems = analyse(snippet)
         by_line = {number: problem for problem in problems for number in _numbers(problem)}
         asked = {error: by_line[error.line] for error in errors if error.line in by_line}
-        asked = {error: found for error, found in asked.items() if _is_error(found) or error == found.diagnostic}
+        asked = {error: found for error, found in asked.items() if found.is_error or error == found.diagnostic}
         pending = list(dict.fromkeys(asked.values()))
         for _ in range(_MAX_ROUNDS):
             if not draft.apply(pending):
                 break
             problems = analyse(Snippet(draft.text(), snippet.kind))
-            pending = [problem for problem in problems if _is_error(problem) and draft.concerns(problem)]
+            pending = [problem for problem in problems if problem.is_error and draft.concerns(problem)]
     except PastLimit:
         return {}
     edits = draft.edits(failed=pending)
     return {error: edits[found.first] for error, found in asked.items() if found.first in edits}
-
-
-def _is_error(problem: Problem) -> bool:
-    return problem.diagnostic.severity == "error"
 
 
 def _numbers(problem: Problem) -> range:

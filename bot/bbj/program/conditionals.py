@@ -1,0 +1,88 @@
+"""`ELSE IF`, which BBj reads as an `ELSE` and a second `IF`, and the `ELSE` that comes too late."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from bot.bbj.compiler import Edit
+from bot.bbj.lexer import COMMENT
+from bot.bbj.lines import Splice
+from bot.bbj.parser.cursor import Mark
+from bot.bbj.problems import Problem, followed_by, problem_at, rewritten
+from bot.bbj.reading import Parsed
+
+
+@dataclass
+class _Chain:
+    """A block `IF` with the `ELSE IF`s that its author meant as further branches."""
+
+    links: list[tuple[Parsed, Mark]] = field(default_factory=list)
+    is_regular: bool = True  # each link opens a block
+
+
+def conditional_problems(scope: Sequence[Parsed], *, whole: bool) -> Iterator[Problem]:
+    """One problem for each `ELSE IF` that opens a line, which is a warning unless its line is faulty too."""
+    roles = [mark.role for parsed in scope for mark in parsed.marks if mark.role in ("if", "fi", "else-if")]
+    yield from _late_elses(scope, whole=whole)
+    if "else-if" in roles:
+        yield from _chains(scope, lacks_closers=roles.count("if") > roles.count("fi"))
+
+
+def _late_elses(scope: Sequence[Parsed], *, whole: bool) -> Iterator[Problem]:
+    depth = 0
+    for above, parsed in zip((None, *scope), scope, strict=False):
+        for mark in parsed.marks:
+            depth = max(depth + (mark.role == "if") - (mark.role == "fi"), 0)
+            if mark.role not in ("else", "else-if") or depth:
+                continue
+            if above and any(own.role == "one-line-if" for own in above.marks):
+                yield _late_else(above, parsed, mark)
+            elif whole:
+                yield problem_at(parsed, mark.at, "stray-closer", "This {found} has no `IF`.")
+
+
+def _late_else(above: Parsed, parsed: Parsed, mark: Mark) -> Problem:
+    message = "The `IF` above has a statement on its line, so it ended there, and this `ELSE` has no `IF`."
+    has_statement = parsed.words[mark.at + 1] not in ("", ";", COMMENT) and all(
+        own.role != "if" for own in parsed.marks
+    )
+    can_continue = above.line.last_number + 1 == parsed.line.number and above.words[-4] != COMMENT and mark.at == 0
+    cure = rewritten(parsed.line, Splice(0, 0, ":" if parsed.indent else ": "))
+    rule = "else-if" if has_statement or mark.role == "else-if" else "stray-closer"
+    return problem_at(parsed, mark.at, rule, message, [cure] if has_statement and can_continue else [])
+
+
+def _chains(scope: Sequence[Parsed], *, lacks_closers: bool) -> Iterator[Problem]:
+    opened: list[_Chain] = []
+    for parsed in scope:
+        roles = [mark.role for mark in parsed.marks]
+        for mark in parsed.marks:
+            if mark.role == "else-if" and opened and not lacks_closers:
+                yield from _links(_Chain([(parsed, mark)]), (_split(parsed),) if mark.at == 0 else ())
+            elif mark.role == "else-if" and opened:
+                opened[-1].links.append((parsed, mark))
+                opened[-1].is_regular &= roles.count("if") == 1 and mark.at == 0
+            elif mark.role == "if" and not (lacks_closers and "else-if" in roles and opened):
+                opened.append(_Chain())
+            elif mark.role == "fi" and opened:
+                yield from _nested(opened.pop(), parsed, mark)
+    for chain in opened:
+        yield from _links(chain, ())
+
+
+def _nested(chain: _Chain, closing: Parsed, closer: Mark) -> Iterator[Problem]:
+    """Give each `IF` a line and an `ENDIF` of its own."""
+    if not (chain.is_regular and closer.at == 0 and closing.words[1:3] in (["", ""], [";", COMMENT])):
+        return _links(chain, ())
+    closers = followed_by(closing.line, *[closing.indent + closing.written(0)] * len(chain.links))
+    return _links(chain, (*(_split(parsed) for parsed, _ in chain.links), closers))
+
+
+def _split(parsed: Parsed) -> Edit:
+    """The `ELSE` on a line of its own."""
+    rest = rewritten(parsed.line, Splice(parsed.span(0)[0], parsed.span(1)[0], ""))
+    return Edit(rest.start_line, rest.end_line, (parsed.indent + parsed.written(0), *rest.lines))
+
+
+def _links(chain: _Chain, cure: tuple[Edit, ...]) -> Iterator[Problem]:
+    message = "BBj has no else-if: this starts a second `IF` inside the `ELSE`, with its own line and its own `ENDIF`."
+    return (problem_at(parsed, mark.at, "else-if-chain", message, cure) for parsed, mark in chain.links)

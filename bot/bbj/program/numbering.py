@@ -1,0 +1,34 @@
+"""Line numbers: the first line decides whether a program has them."""
+
+from collections.abc import Iterator, Sequence
+
+from bot.bbj.lines import Splice
+from bot.bbj.problems import Problem, problem_at, rewritten
+from bot.bbj.program.labels import marked
+from bot.bbj.reading import Parsed
+
+
+def numbering_problems(lines: Sequence[Parsed]) -> Iterator[Problem]:
+    numbered = [parsed for parsed, _ in marked(lines, "line-number")]
+    if not numbered:
+        return
+    if numbered[0] is lines[0]:
+        for above, parsed in zip(numbered, numbered[1:], strict=False):
+            if _number(parsed) <= _number(above):
+                yield problem_at(parsed, 0, "line-order", "Line {found} does not come after the line above it.")
+        return
+    # One unnumbered line above a numbered program is one mistake, not hundreds.
+    if 2 * len(numbered) > len(lines) + 1:
+        message = "This line has a number, but the program's first line has none; number all lines or none."
+        yield problem_at(numbered[0], 0, "line-number", message)
+        return
+    targets = {word.lstrip("0") for parsed in lines for word in parsed.words[1:] if word.isdecimal()}
+    for parsed in numbered:
+        message = "The program's first line has no number, so no other line may have one."
+        is_needed = parsed.words[0].lstrip("0") in targets or not parsed.words[1]
+        cure = rewritten(parsed.line, Splice(parsed.span(0)[0], parsed.span(1)[0], ""))
+        yield problem_at(parsed, 0, "line-number", message, [] if is_needed else [cure])
+
+
+def _number(parsed: Parsed) -> int:
+    return int(parsed.words[0][-5:])
