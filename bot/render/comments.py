@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 
 from bot.render.escaping import clip, code_block, code_span, prose, visible
 from bot.report import Decision, Finding, Suggestion, Verifier
@@ -13,7 +14,7 @@ _MISALIGNED_RULES = {"scope-creep", "too-broad", "too-narrow", "unfaithful", "mi
 _QUICK_ACTION = re.compile(r"/\w")
 # GitHub refuses a comment above 65,536 bytes, and the message and marker need room too.
 _MAX_SUGGESTION_BYTES = 40_000
-_MAX_DIFF_LINES = 20
+_MAX_DIFF_LINES = 40
 _MAX_DIFF_LINE_CHARACTERS = 200
 
 
@@ -66,7 +67,19 @@ def fix_note(finding: Finding) -> str:
 
 
 def diff_block(fix: Suggestion) -> str:
-    return code_block("\n".join([*_diff_lines("-", fix.replaced), *_diff_lines("+", fix.lines)]), "diff")
+    """Only the lines that change: a fix whose edits need each other may span many that do not."""
+    changes = [
+        change for change in SequenceMatcher(None, fix.replaced, fix.lines).get_opcodes() if change[0] != "equal"
+    ]
+    lines = []
+    for _, old_start, old_end, new_start, new_end in changes:
+        lines += [f"@@ line {fix.start_line + old_start} @@"]
+        lines += [f"-{line}" for line in fix.replaced[old_start:old_end]]
+        lines += [f"+{line}" for line in fix.lines[new_start:new_end]]
+    shown = [clip(line, _MAX_DIFF_LINE_CHARACTERS) for line in lines[:_MAX_DIFF_LINES]]
+    if len(lines) > len(shown):
+        shown.append(f" … and {counted(len(lines) - len(shown), 'more line')}")
+    return code_block("\n".join(shown), "diff")
 
 
 def review_intro(findings: Sequence[Finding], head: str) -> str:
@@ -88,9 +101,3 @@ def _suggestion_block(fix: Suggestion, tag: str) -> str:
     longest = max((len(run) for line in fix.lines for run in re.findall("`+", line)), default=0)
     fence = "`" * max(3, longest + 1)
     return "\n".join([fence + tag, *fix.lines, fence])
-
-
-def _diff_lines(sign: str, lines: Sequence[str]) -> list[str]:
-    shown = [sign + clip(line, _MAX_DIFF_LINE_CHARACTERS) for line in lines[:_MAX_DIFF_LINES]]
-    left_out = len(lines) - len(shown)
-    return [*shown, f" … and {counted(left_out, 'more line')}"] if left_out else shown

@@ -24,6 +24,7 @@ class FindingMarker(BaseModel, frozen=True):
     line: int
     surroundings: str
     subject: str | None = None
+    fix: str | None = None  # a digest of the fix that the thread shows
     is_fixed: bool = False  # the bot has closed the thread
 
 

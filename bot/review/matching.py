@@ -12,7 +12,7 @@ from bot.tools import digest
 
 @dataclass(frozen=True)
 class Matching:
-    said: list[Finding]
+    said: list[Finding]  # these have a thread that shows their fix, if they have one
     new: list[Finding]
     gone: list[PostedFinding]
 
@@ -27,6 +27,7 @@ def marker_for(finding: Finding, head: str, serial: int) -> FindingMarker:
         line=finding.line,
         surroundings=_surroundings(finding),
         subject=finding.subject,
+        fix=_fix(finding),
     )
 
 
@@ -43,14 +44,14 @@ def match(findings: Sequence[Finding], posted: Sequence[PostedFinding], paths: C
         for index in by_key[item.marker.key]
         if findings[index].path == item.marker.path or item.marker.path not in paths
     ]
-    said: set[int] = set()
+    said: dict[int, FindingMarker] = {}
     kept: set[int] = set()
     for _, index, position in sorted(pairs):
         if index not in said and position not in kept:
-            said.add(index)
+            said[index] = unfixed[position].marker
             kept.add(position)
     return Matching(
-        said=[finding for index, finding in enumerate(findings) if index in said],
+        said=[findings[index] for index, marker in said.items() if _fix(findings[index]) in (None, marker.fix)],
         new=[finding for index, finding in enumerate(findings) if index not in said],
         gone=[item for position, item in enumerate(unfixed) if position not in kept],
     )
@@ -67,3 +68,7 @@ def _key(finding: Finding) -> str:
 
 def _surroundings(finding: Finding) -> str:
     return digest(finding.surroundings)[:8]
+
+
+def _fix(finding: Finding) -> str | None:
+    return digest([line.strip() for line in finding.suggestion.lines])[:8] if finding.suggestion else None

@@ -32,7 +32,7 @@ class Closing:
 class Plan:
     post: tuple[NewThread, ...] = ()
     close: tuple[Closing, ...] = ()
-    said: tuple[Finding, ...] = ()  # these have a thread already
+    said: tuple[Finding, ...] = ()  # a thread already tells all about these
     serial: int = 0  # of the first new thread
 
 

@@ -206,3 +206,11 @@ async def test_a_closed_pull_request_is_left_alone(world):
     world.forge.close(pull)
     assert "is closed" in await world.say(pull, "/validate fix")
     assert len(world.forge.shown(world.forge.head(pull))) == 1
+
+
+async def test_a_fix_found_after_its_thread_began_is_shown_in_the_summary(world):
+    pull = await world.open({"a.bbj": BEYOND_RULES})
+    world.use_model(ScriptedModel(["total = price * quantity"]))
+    await world.say(pull, "/validate")
+    assert len(pull.discussions) == 1
+    assert "+total = price * quantity" in world.summary(pull)
