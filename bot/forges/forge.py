@@ -43,6 +43,10 @@ class CommitRefused(ForgeError):
     """A fork, a protected branch or a missing permission, as the message explains."""
 
 
+class CommitAltered(ForgeError):
+    """The commit was made, but the forge changed its bytes."""
+
+
 @dataclass(frozen=True, slots=True)
 class PullRequest:
     number: int
@@ -122,6 +126,9 @@ class Check(Protocol):
         """End it if it is running, whichever process started it."""
 
     async def was_finished_by(self, moment: datetime) -> bool: ...
+
+    async def is_displaced(self) -> bool:
+        """Whether its result no longer counts towards a merge, and has to be given again."""
 
 
 class Forge(Protocol):

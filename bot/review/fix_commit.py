@@ -6,8 +6,9 @@ from bot.checks.code.apply import fixed_files
 from bot.checks.code.check import check_code
 from bot.claude.budget import Allowance, BudgetedModel, MemoryLedger
 from bot.forges.events import User
-from bot.forges.forge import CommitRefused, Forbidden, HeadMoved
+from bot.forges.forge import CommitAltered, CommitRefused, Forbidden, HeadMoved
 from bot.render import replies
+from bot.render.escaping import prose
 from bot.review.snapshot import Snapshot
 from bot.tools import Tools
 
@@ -26,6 +27,8 @@ async def commit_fixes(snapshot: Snapshot, user: User, trailer: str) -> str:
         commit = await snapshot.forge.commit(snapshot.pull_request, fixed.files, message)
     except (HeadMoved, CommitRefused, Forbidden) as error:
         return replies.cannot_commit(str(error))
+    except CommitAltered as error:
+        return prose(str(error))
     return "\n\n".join(filter(None, [replies.committed(commit, fixed.applied), replies.left_unfixed(fixed.refused)]))
 
 

@@ -68,12 +68,15 @@ async def _has_changed(snapshot: Snapshot, events: Sequence[Event]) -> bool:
         return False
     if any(event.kind == "changed" for event in events):
         return True
+    has_ci_news = any(event.kind == "ci_finished" for event in events)
+    if has_ci_news and await snapshot.forge.check(snapshot.head).is_displaced():
+        return True
     if not snapshot.config.acceptance.enabled:
         return False
     descriptions = (event.previous_description or "" for event in events if event.kind == "description_edited")
     if any(summary_changed(previous, snapshot.pull_request.description) for previous in descriptions):
         return True
-    return any(event.kind == "ci_finished" for event in events) and await _ci_has_changed(snapshot)
+    return has_ci_news and await _ci_has_changed(snapshot)
 
 
 async def _ci_has_changed(snapshot: Snapshot) -> bool:

@@ -3,7 +3,7 @@ import pytest
 from bot.forges.forge import ForgeError
 from bot.review.pipeline import abandon
 from tests.fakes.forge import Fault
-from tests.scenarios.world import BROKEN, MENDED, filler
+from tests.scenarios.world import BROKEN, MENDED, filler, only_gitlab
 
 pytestmark = pytest.mark.anyio
 
@@ -174,3 +174,12 @@ async def test_a_push_reads_only_the_file_that_it_changed(world):
     world.forge.file_reads.clear()
     await world.push(pull, {"c.bbj": MENDED})
     assert world.forge.file_reads == ["c.bbj"]
+
+
+@only_gitlab
+async def test_a_pipeline_that_is_run_again_by_hand_gets_the_verdict_too(world):
+    pull = await world.open({"a.bbj": BROKEN})
+    world.forge.start_pipeline(pull)
+    await world.settle()
+    assert [shown.state for shown in world.forge.shown(world.forge.head(pull))] == ["failure", "failure"]
+    assert len(pull.discussions) == 1

@@ -72,6 +72,9 @@ class GitHubCheck:
             for run in await self._runs()
         )
 
+    async def is_displaced(self) -> bool:
+        return False  # a check run belongs to its commit, whatever else runs there
+
     async def _runs(self) -> list[CheckRun]:
         """The bot's runs on the commit, for any pull request, newest first."""
         # An App may also be known by its client id, which this filter does not take.

@@ -5,7 +5,7 @@ import base64
 import hashlib
 from collections.abc import Mapping
 
-from bot.forges.forge import CommitRefused, HeadMoved
+from bot.forges.forge import CommitAltered, CommitRefused, HeadMoved
 from bot.forges.gitlab.api import complaint, parse, require, segment
 from bot.forges.gitlab.merge_request import MergeRequestApi
 from bot.forges.gitlab.payloads import Branch, Commit
@@ -95,7 +95,7 @@ class Commits:
         digests = await asyncio.gather(*(self._file_fact(sha, path, "content-sha256") for path in files))
         for (path, content), digest in zip(files.items(), digests, strict=True):
             if digest != hashlib.sha256(content).hexdigest():
-                raise CommitRefused(
+                raise CommitAltered(
                     f"GitLab made commit {sha[:8]}, but altered the bytes of `{path}`, probably its line endings. "
                     "Look at that commit, and revert it if need be."
                 )

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.forges.forge import CommitRefused, HeadMoved
+from bot.forges.forge import CommitAltered, CommitRefused, HeadMoved
 from tests.fakes.forge import Fault
 from tests.fakes.git import EXECUTABLE, REGULAR, File
 
@@ -100,5 +100,5 @@ async def test_explains_why_it_cannot_commit(gitlab, pull, forge_of, arrange, wo
 
 async def test_says_so_if_gitlab_alters_the_bytes(gitlab, pull, forge_of):
     gitlab.converts_crlf = True
-    with pytest.raises(CommitRefused, match=r"altered the bytes of `bin/run\.bbj`"):
+    with pytest.raises(CommitAltered, match=r"altered the bytes of `bin/run\.bbj`"):
         await fix(forge_of(pull))
