@@ -1,11 +1,12 @@
 """`bbj-bot check`."""
 
 import asyncio
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Literal, get_args
 
-import typer
+import click
 
 from bot.cli import subjects
 from bot.cli.formats import Format, formatted
@@ -20,32 +21,44 @@ from bot.settings.repository import RepositoryConfig
 from bot.tools import Tools
 
 _Action = Literal["report", "fix", "diff"]
+_INTERRUPTED = 130
 
 
+# Not typer, like the other commands: it loads pydantic to read arguments, which would double the time of a short run.
+@click.command()
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--base", metavar="REF", help="Run all checks on what has changed since the merge base.")
+@click.option("--fix", is_flag=True, help="Apply the verified fixes, and report what remains.")
+@click.option("--diff", is_flag=True, help="Print the verified fixes as a patch. Never write.")
+@click.option("--no-model", is_flag=True, help="Send nothing to the model.")
+@click.option(
+    "--compiler", type=click.Choice(get_args(CompilerChoice)), default="auto", help="auto takes bbjcpl if it is found."
+)
+@click.option("--format", "wanted", type=click.Choice(get_args(Format)), default="text", help="The form of the report.")
 def check(
-    paths: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="PATH", help="Files, folders, or - for standard input. By default this folder."),
-    ] = None,
-    base: Annotated[
-        str | None, typer.Option(metavar="REF", help="Run all checks on what has changed since the merge base.")
-    ] = None,
-    fix: Annotated[bool, typer.Option("--fix", help="Apply the verified fixes, and report what remains.")] = False,
-    diff: Annotated[bool, typer.Option("--diff", help="Print the verified fixes as a patch. Never write.")] = False,
-    no_model: Annotated[bool, typer.Option("--no-model", help="Send nothing to the model.")] = False,
-    compiler: Annotated[CompilerChoice, typer.Option(help="auto takes bbjcpl if it is installed.")] = "auto",
-    output_format: Annotated[Format, typer.Option("--format", help="The form of the report.")] = "text",
+    paths: Sequence[str],
+    base: str | None,
+    fix: bool,
+    diff: bool,
+    no_model: bool,
+    compiler: CompilerChoice,
+    wanted: Format,
 ) -> None:
-    """Check BBj programs, and BBj in Markdown."""
-    arguments = paths or []
+    """Check BBj programs, and BBj in Markdown.
+
+    A PATH is a file, a folder, or - for standard input. The default is this folder.
+    """
     action: _Action = "diff" if diff else "fix" if fix else "report"
-    if diff and output_format != "text":
-        raise CannotRun(f"--diff and --format {output_format} both need standard output. Choose one.")
-    if base is not None and STANDARD_INPUT in arguments:
+    if diff and wanted != "text":
+        raise CannotRun(f"--diff and --format {wanted} both need standard output. Choose one.")
+    if base is not None and STANDARD_INPUT in paths:
         raise CannotRun("--base compares files of a repository, so it cannot read standard input.")
     choose_compiler(compiler)  # a missing bbjcpl is an error even where there is nothing to check
-    conclusion = asyncio.run(_run(arguments, base, action, compiler, not no_model, output_format))
-    raise typer.Exit(1 if conclusion == "failure" else 0)
+    try:
+        conclusion = asyncio.run(_run(paths, base, action, compiler, not no_model, wanted))
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)  # click would end with 1, which means findings
+    sys.exit(1 if conclusion == "failure" else 0)
 
 
 async def _run(

@@ -1,44 +1,46 @@
-"""The commands by their names."""
+"""The commands by their names. Only the one that runs is imported: all of them together take seconds."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
 from importlib import import_module
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
-from bot.cli.output import emit
-
-# Each command is the function of its name in this module of bot.cli.
-_MODULES = {
-    "check": "check",
-    "align": "align",
-    "verify": "verify",
-    "review": "review",
-    "serve": "serve",
-    "worker": "serve",
-    "doctor": "doctor",
+_PROGRAM = "bbj-bot"
+# For each command, the module of bot.cli that defines it under its name, and its line in the help.
+COMMANDS = {
+    "check": ("check", "Check BBj programs, and BBj in Markdown."),
+    "align": ("align", "Check pending subtasks against their task and story."),
+    "verify": ("verify", "Check tasks' acceptance criteria against the working tree."),
+    "review": ("review", "Review one pull or merge request, with no server."),
+    "serve": ("serve", "Receive webhooks and review pull requests."),
+    "worker": ("serve", "Review pull requests that `serve` has received."),
+    "doctor": ("doctor", "Try the set-up, and say what to mend."),
 }
 
 
-def application(wanted: str | None = None) -> typer.Typer:
-    """With the wanted command alone, if there is one of that name: importing them all takes seconds."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    app.callback()(_options)
-    for name in [wanted] if wanted in _MODULES else _MODULES:
-        app.command(name)(getattr(import_module(f"bot.cli.{_MODULES[name]}"), name))
-    return app
+def load(name: str) -> Any:
+    """A command of click, or of the copy of click inside typer."""
+    defined = getattr(import_module(f"bot.cli.{COMMANDS[name][0]}"), name)
+    if isinstance(defined, click.Command):
+        return defined
+    import typer.main
+
+    app = typer.Typer(add_completion=False, rich_markup_mode=None)
+    app.command(name)(defined)
+    return typer.main.get_command(app)
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
+def dispatch(arguments: Sequence[str]) -> Callable[[], object]:
+    """Import what the arguments ask for, and give the call that runs it."""
+    if arguments and arguments[0] in COMMANDS:
+        return partial(load(arguments[0]).main, arguments[1:], f"{_PROGRAM} {arguments[0]}")
+    return partial(_overview.main, arguments, _PROGRAM)
 
-        emit(f"bbj-bot {version('bbj-bot')}")
-        raise typer.Exit
 
-
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
-    ] = False,
-) -> None:
+@click.group(commands=[click.Command(name, short_help=summary) for name, (_, summary) in COMMANDS.items()])
+@click.version_option(package_name=_PROGRAM, message="%(prog)s %(version)s")
+def _overview() -> None:
     """Check BBj code and its planning files, here or on GitHub and GitLab."""
+    raise click.UsageError("The command must be the first argument.")

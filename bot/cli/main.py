@@ -22,17 +22,17 @@ def _run(arguments: Sequence[str]) -> None:
     # Imports are most of a short run. What they make is never garbage, so the collector is kept from searching it.
     gc.disable()
     try:
-        from bot.cli.commands import application
+        from bot.cli.commands import dispatch
         from bot.cli.output import tell
         from bot.cli.wiring import CannotRun
         from bot.forges.local_git import GitError
 
-        command = application(arguments[0] if arguments else None)
+        command = dispatch(arguments)
     finally:
         gc.freeze()
         gc.enable()
     try:
-        command(arguments, prog_name="bbj-bot")
+        command()
     except (CannotRun, GitError, OSError) as error:
         for line in f"bbj-bot: {error}".split("\n"):
             tell(line)

@@ -11,7 +11,7 @@ from bot.cli.progress import ProgressBar
 from tests.cli.command import BROKEN, CLEAN, EXECUTABLE, run, spawn
 from tests.fakes.claude import FakeClaude
 
-SLOW_IMPORTS = {"anthropic", "dbos", "httpx2", "markdown_it", "pydantic", "rich", "sqlalchemy", "structlog"}
+SLOW_IMPORTS = {"anthropic", "dbos", "httpx2", "markdown_it", "pydantic", "rich", "sqlalchemy", "structlog", "typer"}
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +29,7 @@ def test_checking_programs_loads_no_large_library():
         ended = spawn("check", "clean.bbj", "broken.bbj", PYTHONPROFILEIMPORTTIME="1", **claude.environment)
     loaded = {line.rpartition("|")[2].strip() for line in ended.err.splitlines()}
     assert ended.status == 1
-    assert "typer" in loaded
+    assert "click" in loaded
     assert not loaded & SLOW_IMPORTS
 
 
@@ -63,6 +63,21 @@ def test_only_a_long_run_on_a_terminal_shows_progress(monkeypatch, seconds, is_t
     with ProgressBar("Checking", clock=iter([0, seconds]).__next__) as progress:
         progress(3, 8)
     assert ("3/8" in screen.getvalue()) == shown
+
+
+def test_ctrl_c_is_not_mistaken_for_findings(monkeypatch):
+    def interrupt(arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("bot.cli.check.select", interrupt)
+    assert run("check").status == 130
+
+
+@pytest.mark.parametrize("arguments", [[], ["chek"], ["--", "check"], ["--fix", "check"]])
+def test_without_a_command_nothing_passes(arguments):
+    ended = run(*arguments)
+    assert ended.status == 2
+    assert "Usage: bbj-bot" in ended.err
 
 
 def test_the_version_is_shown():

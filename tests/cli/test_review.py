@@ -106,7 +106,7 @@ def test_a_missing_token_is_named(forge):
     assert f"Set {name}" in ended.err
 
 
-@pytest.mark.parametrize("token", ["not-the-token", "pasted\u200b-tökén", "two\nlines"])
+@pytest.mark.parametrize("token", ["not-this-0ne42", "pasted\u200b-tökén", "two\nlines"])
 def test_a_wrong_token_is_reported_and_not_shown(forge, token):
     variables = with_token(forge) | {f"{forge.name.upper()}_TOKEN": token}
     ended = run("review", forge.pull_url(forge.open({"a.bbj": CLEAN})), **variables)
@@ -121,6 +121,6 @@ def test_a_pull_request_that_does_not_exist(forge):
 
 def test_a_failure_halfway_leaves_no_check_running(github):
     pull = github.open({"a.bbj": BROKEN})
-    github.faults.append(Fault("GET", "/files$", status=404, times=99))
+    github.faults.append(Fault("GET", "/(compare/.*|files)$", status=404, times=99))
     assert run("review", github.pull_url(pull), **with_token(github)).status == 2
     assert states(github, pull) == ["failure"]

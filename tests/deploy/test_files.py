@@ -4,12 +4,11 @@ import re
 import shlex
 
 import pytest
-import typer.main
 import yaml
 from check_jsonschema.builtin_schemas import get_builtin_schema
 from jsonschema import validate
 
-from bot.cli.commands import application
+from bot.cli.commands import load
 from bot.settings.environment import Environment
 from bot.settings.repository import CodeConfig
 from tests.deploy.dockerfile import ROOT, stages
@@ -26,7 +25,7 @@ def test_every_command_line_is_one_that_the_program_takes():
     commands = [*map(shlex.split, lines), COMPOSE["services"]["worker"]["command"]]
     assert {name for name, *_ in commands} == {"check", "review", "serve", "worker"}
     for name, *arguments in commands:
-        typer.main.get_command(application(name)).commands[name].make_context(name, arguments)
+        load(name).make_context(name, arguments)
 
 
 def test_every_setting_exists():
