@@ -11,7 +11,7 @@ from bot.fixing.suggestions import Broken, Declined, Proposal, Verified, joined,
 # a block gets this many lines' worth of checks, and the repairs beyond that share one suggestion.
 _LINES_CHECKED_PER_BLOCK = 150_000
 _MIN_SUGGESTIONS = 4
-_LINES_PER_ERROR = 5  # explaining an error takes as long as reading this many lines
+_LINES_PER_ERROR = 10  # explaining an error takes as long as reading this many lines
 _CHARACTERS_PER_LINE = 40
 
 

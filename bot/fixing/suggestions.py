@@ -144,6 +144,8 @@ def _judge(broken: Broken, proposal: Proposal, applied: _Applied, verdict: Verdi
     if left:
         faults = [error for error in verdict.errors if applied.code[error.line - 1] in left]
         return Declined(f"the compiler rejects `{applied.code[faults[0].line - 1].strip()}`: {faults[0].message}")
+    if not _warnings_are_gone(broken.verdict, targets, verdict):
+        return Declined("the warning stays")
     edit = applied.edit
     suggestion = Suggestion(
         start_line=block.file_line(edit.start_line),
@@ -155,3 +157,9 @@ def _judge(broken: Broken, proposal: Proposal, applied: _Applied, verdict: Verdi
     )
     gone = (error for error in broken.wanted if error.severity == "error" and block.code[error.line - 1] not in after)
     return Verified(proposal, suggestion, tuple(dict.fromkeys((*proposal.targets, *gone))))
+
+
+def _warnings_are_gone(before: Verdict, targets: set[Diagnostic], after: Verdict) -> bool:
+    rules = {target.rule for target in targets if target.severity == "warning"}
+    allowed = Counter(each.rule for each in before.diagnostics if each not in targets)
+    return Counter(each.rule for each in after.diagnostics if each.rule in rules) <= allowed

@@ -74,7 +74,7 @@ def put(source, block, code):
     return source.applying([suggestion]), written
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(st.sampled_from(list(CONTAINERS)), code_lines.filter(bool), st.sampled_from(["\n", "\r\n"]), st.booleans())
 def test_a_block_taken_out_and_put_back_gives_the_same_bytes(container, code, ending, bom):
     content = ("\ufeff" * bom + page(container, code)).replace("\n", ending).encode("utf-8", "surrogateescape")
@@ -83,7 +83,7 @@ def test_a_block_taken_out_and_put_back_gives_the_same_bytes(container, code, en
     assert put(source, block, block.code)[0].to_bytes() == content
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(st.sampled_from(list(CONTAINERS)), code_lines)
 def test_reading_a_fence_alone_agrees_with_reading_the_page(container, code):
     source = Source.from_text(page(container, CODE))

@@ -2,6 +2,7 @@ import asyncio
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from multiprocessing import get_context
+from pathlib import Path
 
 import pytest
 
@@ -267,3 +268,11 @@ async def test_a_file_that_is_faulty_throughout_fails_without_a_finding_for_ever
     report = await check({"a.bbj": BAD * 5})
     assert (lines_of(report), report.compiler) == ([1, 2, 3], "builtin")
     assert "more than 3 faulty lines" in report.unchecked[0].reason
+
+
+async def test_the_manuals_opt_outs_work():
+    manual = (Path(__file__).parents[3] / "docs" / "code-check.md").read_text()
+    page = manual.replace("````markdown\n", "").replace("````\n", "")
+    report = await check({"a.md": page})
+    assert (report.findings, len(report.opt_outs)) == ((), 3)
+    assert len((await check({"a.md": page.replace("bbj-bot: ignore", "")})).findings) == 3

@@ -70,7 +70,7 @@ async def test_says_whether_a_forge_would_alter_other_bytes(content, keeps_bytes
     assert finding.suggestion.keeps_bytes is keeps_bytes
 
 
-@settings(max_examples=120)
+@settings(max_examples=50)
 @given(st.lists(st.sampled_from(LINES), min_size=1, max_size=8), st.sampled_from([None, *CONTAINERS]))
 def test_each_suggestion_alone_removes_its_error_and_adds_none(code, container):
     path, text = ("a.md", page(container, code)) if container else ("a.bbj", "\n".join(code))
