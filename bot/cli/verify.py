@@ -1,6 +1,7 @@
 """`bbj-bot verify`."""
 
 import asyncio
+import os
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,6 +11,7 @@ from typing import Annotated, Literal
 import typer
 
 from bot.changes.change import Change
+from bot.changes.tree import Unreadable
 from bot.checks.acceptance.check import check_claims
 from bot.checks.acceptance.claims import Claim, Claims, pair_with_base, read_changed_tasks
 from bot.checks.acceptance.files import Files
@@ -28,6 +30,16 @@ from bot.report import Conclusion, Report
 from bot.settings.repository import RepositoryConfig
 
 _EXIT_STATUSES: dict[Conclusion, int] = {"success": 0, "failure": 1, "neutral": 3}
+
+
+class _WithUnlistedFolders(WorkingTree):
+    """A folder that is empty or ignored is in no listing, and must not pass for absent."""
+
+    async def read(self, path: str) -> bytes | Unreadable | None:
+        content = await super().read(path)
+        if content is None and await asyncio.to_thread(os.path.isdir, self.root / path):
+            return Unreadable("it is a folder in which git tracks nothing")
+        return content
 
 
 def verify(
@@ -74,8 +86,7 @@ async def _verify(
     tasks = _read_tasks(taskfile, path)
     summaries = _read_summaries(summary) if summary is not None else ()
     change = await local_change(root, base) if base is not None else None
-    tree = change.head if change else WorkingTree(root)
-    config = await read_config(change.base if change else tree)
+    config = await read_config(change.base if change else WorkingTree(root))
     found = await _claims(tasks, change)
     # A summary only repeats the claim, so it is no more evidence than the task file is.
     paperwork = frozenset(_in_tree(root, name) for name in (taskfile, summary) if name is not None)
@@ -83,7 +94,9 @@ async def _verify(
     found.claims = [replace(claim, paperwork=paperwork) for claim in _with_summaries(found.claims, summaries)]
     name = repository_name(root) if any(task.working_directory for task in tasks) else ""
     async with make_tools(root, model=False) as tools:
-        report = await check_claims(found, Run(await Files.of(tree), config, tools, change, name, runner))
+        report = await check_claims(
+            found, Run(await Files.of(_WithUnlistedFolders(root)), config, tools, change, name, runner)
+        )
     return replace(
         report,
         findings=tuple(replace(finding, path=taskfile) for finding in report.findings),

@@ -157,3 +157,6 @@ def test_a_file_that_git_ignores_still_exists(verify, project):
     (project / "build/out.txt").write_text("")
     commit_all()
     assert verify(task("`.env` does not exist"))[0] == 1
+    assert verify(task("`build/out.txt` exists"))[0] == 0
+    for criterion in ("`build/` does not exist", "test ! -d build", "No files match `build/*`"):
+        assert verify(task(criterion))[0] == 3

@@ -70,7 +70,7 @@ async def check_artifacts(claim: Claim, scope: Scope) -> Artifacts:
 
 async def _judge_artifact(name: str, is_claimed: bool, scope: Scope, paths: set[str]) -> Outcome:
     if is_glob(name) and not is_claimed:
-        paths.update(scope.expand(name))
+        paths.update(await scope.expand(name))
         return await judge_existence(name, scope)
     place = await _locate_artifact(name, is_claimed, scope)
     files = scope.run.head.under(place.path) or (place.path,)

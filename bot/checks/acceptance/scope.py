@@ -119,8 +119,7 @@ class Scope:
         # A working tree does not list the files that git ignores.
         if path in self.run.head.paths or (self._may_hide_files and await self.run.head.read(path) is not None):
             return self._file(Place(name, path, "file"))
-        if not self.run.head.complete:
-            raise Undecided(f"The list of files is cut short, so {code(name)} cannot be looked for.")
+        await self._require_visible(path)
         if re.search(r"[*?{}]", name):
             raise Undecided(f"{code(name)} is a pattern where one path is needed.")
         was_there = path in self.run.vacated
@@ -136,10 +135,10 @@ class Scope:
         whole = self.path_of(glob if re.search(r"[/\\]", glob) else f"**/{clean_path(glob)}")
         return f"{whole}/**" if glob.endswith("/") else whole
 
-    def expand(self, glob: str) -> tuple[str, ...]:
-        if not self.run.head.complete:
-            raise Undecided(f"The list of files is cut short, so {code(glob)} cannot be expanded.")
-        return self.run.head.matching(self.glob_of(glob))
+    async def expand(self, glob: str) -> tuple[str, ...]:
+        whole = self.glob_of(glob)
+        await self._require_visible(whole)
+        return self.run.head.matching(whole)
 
     async def for_each(self, name: str, judge: Callable[[Place], Awaitable[Outcome]]) -> list[Outcome]:
         """Judge the file that a name means, or each file of a glob."""
@@ -147,7 +146,7 @@ class Scope:
             place = await self.locate(name)
             outcome = await settled(judge(place))
             return [replace(outcome, inferred=outcome.inferred or place.guessed)]
-        paths = [path for path in self.expand(name) if path not in self.own_files]
+        paths = [path for path in await self.expand(name) if path not in self.own_files]
         if not paths:
             raise Undecided(f"No file matches {code(name)}.")
         await self.run.head.texts(paths)
@@ -168,11 +167,20 @@ class Scope:
     def _may_hide_files(self) -> bool:
         return self.run.head.revision is None or not self.run.head.complete
 
+    async def _require_visible(self, path: str) -> None:
+        """That the tree would show the path if it were there."""
+        head = self.run.head
+        if not head.complete:
+            raise Undecided(f"The list of files is cut short, so {code(path)} cannot be looked for.")
+        unlisted = next((folder for folder in folders_above(path) if folder not in head.folders), None)
+        if unlisted and self._may_hide_files and isinstance(obstacle := await head.read(unlisted), Unreadable):
+            raise Undecided(f"{code(unlisted)} is not looked into: {obstacle.reason}.")
+
     def _file(self, place: Place) -> Place:
         if place.path in self.own_files:
             raise Undecided(f"{code(place.path)} holds the task, so it cannot be the evidence for it.")
         if place.name.endswith("/"):
-            raise Undecided(f"{code(place.path)} is a link, a submodule or a file, not a folder.")
+            raise Undecided(f"{code(place.path)} is there, but not as a folder of files that git tracks.")
         return place
 
     def _has_home(self, name: str) -> bool:

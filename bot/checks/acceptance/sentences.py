@@ -125,7 +125,7 @@ def _longest_clause(
                 continue
             paths = list(previous.paths)
         clause = Clause(rule, groups, sentence, paths)
-        longest = (clause, match.end()) if clause.denials < 2 else longest
+        longest = (clause, match.end()) if clause.denials < 2 and rule.applies(clause) else longest
     return longest
 
 

@@ -28,13 +28,15 @@ _BARE_PATH = rf"(?:[./\\~]*+{_STEP}(?:[./\\]++{_STEP})++[/\\]?|\.*+{_STEP}[/\\]|
 ONE_PATH = rf"(?>{LITERAL}|{_BARE_PATH}|(?-i:{'|'.join(WELL_KNOWN_FILES)}))"
 PATHS = rf"{ONE_PATH}(?:{AND}{ONE_PATH})*"
 LITERALS = rf"{LITERAL}(?:{AND}{LITERAL})*"
+CODE_WORD = r"(?-i:(?=\w*(?:_|[a-z][A-Z]))\w++)"  # snake_case or camelCase, so not English
 FILE_NOUN = r"(?:files?|folders?|director(?:y|ies))"
-_DESCRIBED_NOUN = (
+DESCRIBED_NOUN = (
     r"(?:(?:new |old |legacy |original |(?:unit |e2e )?test |source |config )?"
     rf"(?:{FILE_NOUN}|scripts?|programs?|modules?))"
 )
 SUBJECT = (
-    rf"(?:(?P<every>all|every|each|both) (?:of )?)?(?:(?:the|an?) )?(?:(?P<noun>{_DESCRIBED_NOUN}) "
+    rf"(?:(?P<every>all|every|each|both) (?:of )?)?(?:(?:the|an?) )?"
+    rf"(?:(?:original|legacy|old) (?={ONE_PATH}))?(?:(?P<noun>{DESCRIBED_NOUN}) "
     rf"(?:named |called |matching )?)?(?P<paths>{PATHS})(?: (?P<noun_after>{FILE_NOUN}))?"
 )
 # A clause may go on about the file of the one before it.
@@ -48,7 +50,7 @@ NOT = (
 IS = r"(?:is|are|was|were|(?:has|have) been|(?:must|should|shall) be|gets?)(?: now| still| also)?"
 IS_NOT = r"(?:(?:is|are|was|were)(?: not|n['’]t| no longer)|(?:has|have) not been|(?:must|should|shall) not be)"
 CLEANLY = r"(?: successfully| cleanly| (?:without|with no|with zero|with 0) (?:any )?(?:errors?|failures?))?"
-_CLAUSE_END = r"(?=\.?$|[,;:.] |\.?\)| \(| (?:and|but|with|via|that|which|&&|--?|—|–) )"
+_CLAUSE_END = r"(?=\.?$|[,;:.] |\.?\)| \(| (?:and|but|with|via|that|which|covering|containing|&&|--?|—|–) )"
 
 _COMMAND_START = r"(?:! ?)?(?:[ef]?grep |test (?:! )?-|\[ (?:! )?-|wc -|cat (?=\S+ \|))"
 _RESULT_VERB = (
@@ -136,6 +138,7 @@ class Rule:
     wording: str
     judge: Callable[[Clause, Scope], Awaitable[Outcome]]
     continues: bool = False  # it borrows its verb from the clause before, as in "and method `release`"
+    applies: Callable[[Clause], bool] = bool  # a further condition, on what is quoted
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:

@@ -87,6 +87,9 @@ SUITE = {"tests/test_hold.py": "", "tests/e2e/test_cli.py": "", "tests/data.json
             Unit test tests/test_hold.py passes
             All tests pass: `pytest tests/test_hold.py` exits 0
             All tests pass: pytest tests/test_hold.py
+            Tests pass via `pytest tests/test_hold.py`
+            Test file tests/test_hold.py exists and passes with pytest
+            pytest tests/test_hold.py passes
         """,
         failed="Tests in tests/test_gone.py pass",
         needs_person="""
@@ -105,6 +108,15 @@ SUITE = {"tests/test_hold.py": "", "tests/e2e/test_cli.py": "", "tests/data.json
             check `added-by-the-change` passes
             check `lin` passes
             All checks pass
+            E2E tests in tests/test_hold.py pass
+            `pytest tests/test_hold.py -k refund` passes
+            tests/test_hold.py passes with mocked time
+            tests/test_hold.py passes with `--strict`
+            Tests in src/ pass
+            All tests in tests/ pass
+            pytest tests/test_hold.py fails
+            pytest
+            Passes
             Build passes
         """,
     ),

@@ -159,6 +159,10 @@ CONTENT = table(
         `README.md` contains no `Refund`
         `Credit hold` appears in `README.md`
         `Credit hold` appears in `src/`
+        `Orders` is present in `README.md`
+        "Credit limit" is removed from src/hold.bbj
+        `README.md` has no references to `Refund`
+        README.md contains no blockedBy references
         No file in `src/` contains `Refund`
         No references to `Refund` in `src/` and `README.md`
         Every `src/b*.bbj` file contains `print`
@@ -201,6 +205,8 @@ CONTENT = table(
         `README.md` contains only `Credit hold`
         `README.md` contains a section on `Credit hold`
         `README.md` contains Credit hold
+        `README.md` contains no stale references
+        `refund` is present in `src/hold.bbj`
         `README.md` contains `Orders` and `Refund` or `Credit`
         `README.md` contains ` `
         `README.md` mentions `Cred`
@@ -265,6 +271,7 @@ DEFINITIONS = table(
         `release` is defined in `hold.bbj`
         Method `release` exists in `src/hold.bbj`
         Hold class is defined in src/hold.bbj
+        release() exists in src/hold.bbj
         `src/hold.bbj` does not define method `refund`
         Method `cancel` is removed from `src/hold.bbj`
         `py/orders.py` defines class `Order`
@@ -329,6 +336,7 @@ COUNTS = table(
         `src/` has at least 2 `.bbj` files
         2 or more `*.bbj` files exist in `src`
         4 `.bbj` files under `src/`
+        The number of files matching `py/*.py` is 3
         No files match `*.tmp`
         At most 1 file matches `src/*.tmp`
         between 2 and 4 files match `py/*`

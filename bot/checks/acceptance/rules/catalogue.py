@@ -5,9 +5,9 @@ from bot.checks.acceptance.rules import changes, ci, commands, content, counts, 
 # Where two rules read equally far into a sentence, the earlier one wins.
 FILE_RULES = (
     *counts.RULES,
-    *existence.RULES,
     *content.RULES,
     *definitions.RULES,
+    *existence.RULES,
     *changes.RULES,
     *commands.RULES,
     *ci.RULES,

@@ -58,7 +58,7 @@ async def _changes(clause: Clause, scope: Scope) -> Outcome:
             raise Undecided(f"{code(name)} holds the task's own file, and nothing else changed there.")
         if not inside:
             _require_whole_diff(scope)
-            if is_glob(name) and not scope.expand(name):
+            if is_glob(name) and not await scope.expand(name):
                 raise Undecided(f"No file matches {code(name)}.")
             return verdict(not clause.wanted, f"{code(name)} did not change.")
         if clause.wanted and (is_glob(name) or clause.says("every") or inside[0] not in scope.run.head.paths):

@@ -1,15 +1,14 @@
 """Tests pass; check `lint` passes."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.changes.change import CiResult
 from bot.checks.acceptance.names import looks_like_a_path
-from bot.checks.acceptance.outcome import Outcome, Status, Undecided, all_of, code, settled
-from bot.checks.acceptance.rules.existence import judge_existence
+from bot.checks.acceptance.outcome import Outcome, Status, Undecided, all_of, code
+from bot.checks.acceptance.rules.existence import judge_place
 from bot.checks.acceptance.scope import Scope
-from bot.checks.acceptance.wording import CLEANLY, LITERALS, MODAL, ONE_PATH, PATHS, Clause, Rule
+from bot.checks.acceptance.wording import CLEANLY, LITERAL, LITERALS, MODAL, ONE_PATH, PATHS, Clause, Rule
 
 _OWN_CHECK = "bbj-bot"
 _STATES: dict[str, tuple[Status, str]] = {
@@ -23,6 +22,10 @@ _PASS = (
     rf"|exits? (?:with )?(?:code |status )?0){CLEANLY}(?: (?:in|on) ci)?"
 )
 _RUNNER = r"(?:(?:bun|npm|pnpm|yarn|make|mvn|gradle|cargo)(?: run)? test|(?:python3? -m )?pytest)"
+_RUN = rf"(?P<run>{LITERAL}|{_RUNNER}(?: {ONE_PATH})*)"
+_VIA = r" (?:via:?|(?:when run )?with) "
+_ALL_TESTS = r"(?:all )?(?:(?:of )?the )?(?:existing |full |whole |ci )?(?P<part>unit )?(?:tests|test suite)"
+_SOME_TESTS = r"(?:(?:all |the )?(?:existing )?(?:unit |(?P<apart>e2e|integration) )?tests? (?:in |file )?)?"
 _SCRIPT = r"(?:(?:bun|npm|pnpm|yarn)(?: run)? |make )"
 _CHECK_NOUN = r"(?:ci )?(?:checks?|jobs?|status(?: checks?)?|workflows?)"
 _USUAL_CHECKS = r"(?:lint|linting|linter|type ?-?check|build|mypy|ruff|eslint)"
@@ -30,7 +33,7 @@ _TEST_FILE = re.compile(
     r"(?:(?:^|/)test_[^/]*|[_.-](?:test|spec)|[a-z]Tests?)\.(?:bbj|py|[cm]?[jt]sx?|java|go)$|\.bbjt$"
 )
 # Such tests often run apart from the suite, so a green suite says nothing about them.
-_SET_APART = re.compile(r"e2e|end.to.end|integration|manual|smoke|slow|perf|bench", re.IGNORECASE)
+_SET_APART = re.compile(r"e2e|end.to.end|integration|manual|smoke|slow|performance|benchmark", re.IGNORECASE)
 
 
 async def judge_tests(scope: Scope) -> Outcome:
@@ -64,29 +67,41 @@ async def _tests(clause: Clause, scope: Scope) -> Outcome:
 
 
 async def _one_test(clause: Clause, scope: Scope) -> Outcome:
-    return await _test_files(clause.paths, scope)
-
-
-async def _test_files(names: Sequence[str], scope: Scope) -> Outcome:
-    """A green suite stands for one of its files."""
-    if not all(map(_TEST_FILE.search, names)):
-        raise Undecided("It is not clear that this names a file of the test suite.")
-    places = all_of([await judge_existence(name, scope) for name in names])
+    """A green suite stands for some of its files."""
+    names, command = list(dict.fromkeys((*clause.paths, *_named_runs(clause)))), scope.task.test_command
+    places = all_of([await _test_place(name, scope) for name in names])
     if places.status != "met":
         return places
     suite = await judge_tests(scope)
     if suite.status == "failed":
         raise Undecided(f"{suite.evidence} That may be the fault of another test.")
-    if scope.run.run_tests and scope.task.test_command and not _runs(scope.task.test_command, names):
-        raise Undecided("Nothing says that the task's `test_command` runs this file.")
-    covered = " ".join([*scope.run.config.acceptance.tests, scope.task.test_command]).lower()
-    if apart := [word for name in names for word in _SET_APART.findall(name) if word.lower() not in covered]:
-        raise Undecided(f"Nothing says that the suite includes the {code(apart[0])} tests.")
+    if scope.run.run_tests and not (re.fullmatch(_RUNNER, command) or set(names) <= set(command.split())):
+        raise Undecided("Nothing says that the task's `test_command` runs these tests.")
+    covered = " ".join([*scope.run.config.acceptance.tests, command]).lower()
+    files = [path for name in names for path in scope.run.head.under((await scope.locate(name)).path)]
+    kinds = _SET_APART.findall(" ".join([clause.words("apart"), *names, *files]))
+    if missed := [kind for kind in kinds if kind.lower() not in covered]:
+        raise Undecided(f"Nothing says that the suite includes the {code(missed[0])} tests.")
     return replace(all_of([suite, places]), inferred=True)
 
 
-def _runs(command: str, names: Sequence[str]) -> bool:
-    return re.fullmatch(_RUNNER, command) is not None or set(names) <= set(command.split())
+async def _test_place(name: str, scope: Scope) -> Outcome:
+    place = await scope.locate(name)
+    if not any(map(_TEST_FILE.search, scope.run.head.under(place.path) or [place.path])):
+        raise Undecided(f"It is not clear that {code(name)} is a part of the test suite.")
+    return await judge_place(place, scope, True, "")
+
+
+def _named_runs(clause: Clause) -> list[str]:
+    """The paths that the clause gives to a test runner."""
+    return re.sub(f"^{_RUNNER}", "", clause.words("run")).split()
+
+
+def _runs_named_tests(clause: Clause) -> bool:
+    if not clause.says("run"):
+        return all(map(looks_like_a_path, clause.paths))
+    is_plain = re.fullmatch(rf"{_RUNNER}(?: [\w.][\w./-]*+)*", clause.words("run")) is not None
+    return is_plain and bool(clause.paths or _named_runs(clause))
 
 
 async def _checks(clause: Clause, scope: Scope) -> Outcome:
@@ -103,8 +118,6 @@ async def _named_check(name: str, clause: Clause, scope: Scope) -> Outcome:
         return replace(await _judge_check(meant[0], scope), inferred=is_guess)
     if re.fullmatch(_RUNNER, name) or name == scope.task.test_command:
         return await _runner(name, scope)
-    if looks_like_a_path(path := re.sub(f"^{_RUNNER} ", "", name)):
-        return await settled(_test_files([path], scope))
     return Outcome("needs_person", f"{code(name)} is not among the `acceptance.checks` of `.bbj-bot.toml`.")
 
 
@@ -125,14 +138,21 @@ def _letters(name: str) -> str:
 RULES = (
     Rule(
         "tests",
-        rf"(?:all )?(?:(?:of )?the )?(?:existing |full |whole |ci )?(?P<part>unit )?(?:tests|test suite) {_PASS}",
+        rf"{_ALL_TESTS} {_PASS}",
         _tests,
     ),
     Rule("tests", rf"(?P<runner>{_RUNNER}) {_PASS}", _bare_runner),
-    Rule("one-test", rf"(?:all |the )?(?:unit )?tests? (?:in |file )?(?P<paths>{PATHS}) {_PASS}", _one_test),
-    Rule("one-test", rf"{_RUNNER} (?P<paths>{ONE_PATH})(?: {_PASS})?", _one_test),
+    Rule(
+        "one-test",
+        rf"(?:{_SOME_TESTS}(?P<paths>{PATHS}) )?(?:exists? and )?{_PASS}(?:{_VIA}{_RUN})?",
+        _one_test,
+        applies=_runs_named_tests,
+    ),
+    Rule(
+        "one-test", rf"(?:{_ALL_TESTS} {_PASS}(?:{_VIA}|: ))?{_RUN}(?: {_PASS})?", _one_test, applies=_runs_named_tests
+    ),
     Rule("check", rf"(?:the )?{_CHECK_NOUN} (?:named |called )?(?P<names>{LITERALS}|[\w:-]++) {_PASS}", _checks),
     Rule("check", rf"(?:the )?(?P<names>{LITERALS}|[\w:-]++) {_CHECK_NOUN} {_PASS}", _checks),
-    Rule("check", rf"(?:the )?(?P<names>{ONE_PATH}|{_USUAL_CHECKS}) {_PASS}", _checks),
+    Rule("check", rf"(?:the )?(?P<names>{LITERAL}|{_USUAL_CHECKS}) {_PASS}", _checks),
     Rule("check", rf"(?P<script>{_SCRIPT})(?P<names>[\w:-]++) {_PASS}", _checks),
 )

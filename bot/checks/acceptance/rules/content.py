@@ -15,6 +15,7 @@ from bot.checks.acceptance.shell.grep import Grep
 from bot.checks.acceptance.shell.pipeline import judge_search
 from bot.checks.acceptance.wording import (
     AND,
+    CODE_WORD,
     IS,
     IS_NOT,
     LITERAL,
@@ -40,6 +41,7 @@ MATCHES = (
 )
 _IN_PATHS = rf"(?:anywhere )?(?:in|under) (?P<paths>{PATHS})"
 _BYTES_SEARCHED_IN_PLACE = 50_000  # more could hold up the event loop
+_PROSE_ENDINGS = (".md", ".mdx", ".rst", ".txt")
 _SLASHED = re.compile(r"/(.+)/([a-z]*)", re.DOTALL)
 
 
@@ -207,7 +209,33 @@ async def _has_lines(clause: Clause, scope: Scope) -> Outcome:
     return await _in_each_file(clause, scope, judge, True)
 
 
+def _is_about_text(clause: Clause) -> bool:
+    """Not a definition, as in "`release` is in `a.bbj`", nor a file, as in "`a.bbj` is in `src`"."""
+    texts, paths = clause.items("texts"), clause.paths
+    if any(map(looks_like_a_path, texts)) or not all(looks_like_a_path(path) and path[-1] != "/" for path in paths):
+        return False
+    return all(" " in text for text in texts) or all(path.lower().endswith(_PROSE_ENDINGS) for path in paths)
+
+
 RULES = (
+    Rule(
+        "contains",
+        rf"{_TEXT_NOUN}?{TEXTS} (?:(?:{IS}|(?P<negated>{IS_NOT}))(?: present)? in|{MODAL}exists? in"
+        rf"|(?P<absent>{IS} (?:removed|absent|gone) from)) (?P<paths>{PATHS})",
+        _appears,
+        applies=_is_about_text,
+    ),
+    Rule(
+        "contains",
+        rf"{SUBJECT_OR_SAME}(?:(?:contains?|has|have) (?P<negated>no) (?:references? to|mentions? of)"
+        rf"|(?P<none>(?:does not|no longer) (?:references?|refers? to))) {TEXTS}",
+        _contains,
+    ),
+    Rule(
+        "contains",
+        rf"{SUBJECT_OR_SAME}(?:contains?|has|have) (?P<negated>no) (?P<texts>{LITERAL}|{CODE_WORD}) references",
+        _contains,
+    ),
     Rule("contains", rf"{SUBJECT_OR_SAME}{CONTAINS} {_TEXT_NOUN}?{TEXTS}(?: any ?more| anywhere)?", _contains),
     Rule("contains", rf"{SUBJECT_OR_SAME}{MODAL}{NOT}?(?:has|have) {_TEXT_NOUN}{TEXTS}", _contains),
     Rule("contains", rf"{_TEXT_NOUN}?{TEXTS} {MODAL}{NOT}?(?:appears?|occurs?) {_IN_PATHS}", _appears),

@@ -44,16 +44,16 @@ async def _readings(glob: str, folder: str, clause: Clause, scope: Scope) -> lis
         if place.guessed or not is_folder or "[" in folder:
             raise Undecided(f"{code(folder)} is not the exact path of a folder.")
     start = posixpath.join(".", folder.rstrip("/\\"))
-    direct = scope.expand(f"{start}/{glob}")
+    direct = await scope.expand(f"{start}/{glob}")
     if "/" in glob:
         if (
             not direct
-            and (elsewhere := scope.expand(f"**/{glob.removeprefix('./')}"))
+            and (elsewhere := await scope.expand(f"**/{glob.removeprefix('./')}"))
             and not _starts_here(glob, scope)
         ):
             raise Undecided(f"No file matches {code(glob)}, but it may mean {code(elsewhere[0])}.")
         return [direct]
-    deep = scope.expand(f"{start}/**/{glob}")
+    deep = await scope.expand(f"{start}/**/{glob}")
     return [deep] if clause.words("preposition").lower() == "under" or not (direct or folder) else [direct, deep]
 
 
@@ -73,6 +73,7 @@ RULES = (
     Rule("file-count", rf"there {IS} {_AMOUNT} files? that match(?:es)? {_GLOB}", _counts),
     Rule("file-count", rf"{_FILES} (?:{MODAL}exists?|{IS} present)(?: {_WHERE})?", _counts),
     Rule("file-count", rf"{_AMOUNT} files? {MODAL}exists? matching {_GLOB}", _counts),
+    Rule("file-count", rf"(?:the )?(?:number|count) of files (?:matching {_GLOB}|{_WHERE}) {IS} {_AMOUNT}", _counts),
     Rule("file-count", rf"{_FILES} (?:{IS} )?{_WHERE}", _counts),
     Rule("file-count", rf"{_FOLDER} {MODAL}(?:contains?|has|have|holds?) {_FILES}", _counts),
 )

@@ -93,6 +93,10 @@ def _is_named(symbol: Symbol, name: str, program: Program) -> bool:
     return defined == name
 
 
+def _names_calls(clause: Clause) -> bool:
+    return all(name.endswith("()") for name in clause.items("names")) and clause.wanted
+
+
 async def _compiles(clause: Clause, scope: Scope) -> Outcome:
     async def judge(place: Place) -> Outcome:
         if place.kind == "missing":
@@ -116,6 +120,7 @@ RULES = (
     Rule("defines", rf"{_KIND_FIRST} {_IS_THERE} {IN_FILE}", _defines),
     Rule("defines", rf"{_KIND_LAST} {_IS_THERE} {IN_FILE}", _defines),
     Rule("defines", rf"{_NAMES} {_IS_DEFINED} {IN_FILE}", _defines),
+    Rule("defines", rf"{_NAMES} {_IS_THERE} {IN_FILE}", _defines, applies=_names_calls),
     Rule(
         "compiles",
         rf"{SUBJECT_OR_SAME}{MODAL}(?:compiles?{CLEANLY}|(?:has|have) no (?:syntax|compile) errors)",

@@ -9,7 +9,7 @@ from bot.checks.acceptance.names import looks_like_a_path
 from bot.checks.acceptance.outcome import Outcome, Undecided, all_of, code, settled, verdict
 from bot.checks.acceptance.patterns import is_glob
 from bot.checks.acceptance.scope import Place, Scope
-from bot.checks.acceptance.wording import IS, IS_NOT, MODAL, NOT, ONE_PATH, SUBJECT, Clause, Rule
+from bot.checks.acceptance.wording import DESCRIBED_NOUN, IS, IS_NOT, MODAL, NOT, ONE_PATH, SUBJECT, Clause, Rule
 
 _WHERE = (
     r"(?: (?:(?P<root>(?:in|at) (?:the )?(?:project |repo |repository )?root(?: folder| directory)?)"
@@ -51,7 +51,7 @@ def _has_extension(place: Place) -> bool:
 async def _any_match(glob: str, scope: Scope, wanted: bool) -> Outcome:
     if "{" in glob or not ("/" in glob or looks_like_a_path(glob)):
         raise Undecided(f"It is not clear which files {code(glob)} asks for.")
-    paths = [path for path in scope.expand(glob) if path not in scope.own_files]
+    paths = [path for path in await scope.expand(glob) if path not in scope.own_files]
     if not paths:
         return verdict(not wanted, f"No file matches {code(glob)}.")
     return await judge_place(Place(paths[0], paths[0], "file"), scope, wanted, "file")
@@ -129,7 +129,7 @@ RULES = (
     Rule("exists", rf"{SUBJECT} (?:{_EXISTS})(?: any ?more| any longer)?{_WHERE}", _exists),
     Rule("exists", rf"there (?:is|are|exists?) (?P<negated>no )?{SUBJECT}", _is_there),
     Rule("exists", rf"(?P<negated>no ){SUBJECT} (?:exists?|remains?|is left)", _is_there),
-    Rule("exists", rf"(?P<noun>file|folder|directory) exists(?: at|:) (?P<paths>{ONE_PATH})", _is_there),
+    Rule("exists", rf"(?:the )?(?P<noun>{DESCRIBED_NOUN}) exists(?: at|:) (?P<paths>{ONE_PATH})", _is_there),
     Rule("created", rf"{SUBJECT} (?:{IS} )?(?:created|added){_WHERE}", _created),
     Rule("removed", rf"{SUBJECT} (?:{IS} )?(?:deleted|removed){_WHERE}", _removed),
 )

@@ -5,6 +5,7 @@ import math
 import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, filterfalse
 
 from bot.checks.acceptance.amounts import SOME, Amount
 from bot.checks.acceptance.outcome import Outcome, Undecided, code, counted, verdict
@@ -63,26 +64,26 @@ async def judge_search(greps: Sequence[Grep], amount: Amount, scope: Scope) -> O
 async def _inputs(grep: Grep, scope: Scope) -> _Inputs:
     places: list[Place] = []
     for name in grep.operands or ("",):
-        places += _expanded(name, grep, scope) if is_glob(name) else [await scope.locate(name)]
+        places += await _expanded(name, grep, scope) if is_glob(name) else [await scope.locate(name)]
     folders = [place for place in places if place.kind == "folder"]
     if folders and not ("r" in grep.flags and scope.run.head.complete):
         raise Undecided(f"{code(folders[0].name)} is a folder, which needs `-r` and the whole list of files.")
-    paths = [path for place in places for path in scope.run.head.under(place.path) or (place.path,)]
-    if len(set(paths)) < len(paths):
+    paths = list(chain.from_iterable(scope.run.head.under(place.path) or (place.path,) for place in places))
+    if len(places) > 1 and len(set(paths)) < len(paths):
         raise Undecided("The command names a file twice.")
     if grep.includes:
         included = [compile_glob(glob) for glob in grep.includes]
         paths = [path for path in paths if any(it.fullmatch(utf8(posixpath.basename(path))) for it in included)]
     shows_names = "h" not in grep.flags and bool("H" in grep.flags or folders or len(places) > 1)
-    return _Inputs(tuple(path for path in paths if path not in scope.own_files), tuple(places), shows_names)
+    return _Inputs(tuple(filterfalse(scope.own_files.__contains__, paths)), tuple(places), shows_names)
 
 
-def _expanded(glob: str, grep: Grep, scope: Scope) -> list[Place]:
+async def _expanded(glob: str, grep: Grep, scope: Scope) -> list[Place]:
     """As a shell does it: from the task's folder, and with `-r` into the folders that match too."""
     scope.path_of(glob)
-    paths = scope.expand(f"./{glob}")
+    paths = await scope.expand(f"./{glob}")
     if "r" in grep.flags:
-        paths = tuple(dict.fromkeys((*paths, *scope.expand(f"./{glob}/**"))))
+        paths = tuple(dict.fromkeys((*paths, *await scope.expand(f"./{glob}/**"))))
     if not paths:
         raise Undecided(f"No file matches {code(glob)}.")
     start = len(scope.folder) + bool(scope.folder)
