@@ -2,7 +2,9 @@
 
 import asyncio
 import os
-from contextlib import aclosing
+import signal
+from collections.abc import Iterator
+from contextlib import aclosing, contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -18,8 +20,9 @@ from bot.forges.forge import ForgeError, Host
 from bot.render.terminal import printable
 from bot.render.workflow_log import log_annotations
 from bot.review.job import Resources
-from bot.review.pipeline import Reviewed, review_once
+from bot.review.pipeline import review_once
 from bot.review.plan import describe_plan
+from bot.review.reviewing import Reviewed
 from bot.settings.environment import Environment
 
 
@@ -35,6 +38,8 @@ def review(
         reviewed = asyncio.run(_review(located, environment, publish=not dry_run))
     except ForgeError as error:
         raise CannotRun(str(error)) from error
+    except asyncio.CancelledError:
+        raise typer.Exit(128 + signal.SIGTERM) from None
     emit(formatted(reviewed.report, reviewed.conclusion, "text", colour=wants_colour()))
     if dry_run:
         emit(for_the_log("".join(f"{printable(line)}\n" for line in ["", *describe_plan(reviewed.plan).split("\n")])))
@@ -49,7 +54,19 @@ async def _review(located: Located, environment: Environment, *, publish: bool) 
     async with aclosing(_host(located, environment)) as host, make_tools(Path()) as tools:
         budgets = environment.bbj_bot_tokens_per_pull_request, environment.bbj_bot_tokens_per_day
         forge = host.forge(located.repository, located.number)
-        return await review_once(forge, Resources(tools, MemoryLedger(), *budgets), publish=publish)
+        with _cancelled_by_sigterm():
+            return await review_once(forge, Resources(tools, MemoryLedger(), *budgets), publish=publish)
+
+
+@contextmanager
+def _cancelled_by_sigterm() -> Iterator[None]:
+    """That is how CI stops a job, and no later job would end a check that this one left running."""
+    loop, task = asyncio.get_running_loop(), asyncio.current_task()
+    previous = signal.signal(signal.SIGTERM, lambda *_: task and loop.call_soon_threadsafe(task.cancel))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
 
 
 def _host(located: Located, environment: Environment) -> Host:

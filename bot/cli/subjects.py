@@ -19,7 +19,7 @@ from bot.settings.repository import CONFIG_PATH, RepositoryConfig
 from bot.tools import Tools
 
 STANDARD_INPUT = "-"
-_UNKNOWN_KIND = "its name is not that of a BBj program or of Markdown; add it to `code.extensions`, or pipe it to `-`"
+_UNKNOWN_KIND = "by its name it is neither BBj (see `code.extensions`) nor Markdown; to check it, pipe it to `-`"
 
 Progress = Callable[[int, int], None]
 

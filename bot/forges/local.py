@@ -45,20 +45,21 @@ class WorkingTree:
         return await asyncio.to_thread(self._list)
 
     def _read(self, parts: list[str]) -> bytes | Unreadable | None:
-        file = self.root
+        # Strings until the file is known to be there: making Path objects takes longer than these calls.
+        file = str(self.root)
         for folder in parts[:-1]:
-            file /= folder
-            if file.is_symlink():
+            file += f"/{folder}"
+            if stat.S_ISLNK(os.lstat(file).st_mode):
                 return None
-        file /= parts[-1]
-        status = file.lstat()
+        file += f"/{parts[-1]}"
+        status = os.lstat(file)
         if stat.S_ISLNK(status.st_mode):
             return _LINK
         if stat.S_ISDIR(status.st_mode):
-            return _SUBMODULE if (file / ".git").exists() else None
+            return _SUBMODULE if os.path.lexists(f"{file}/.git") else None
         if not stat.S_ISREG(status.st_mode):
             return Unreadable("it is not a regular file")
-        return _TOO_LARGE if status.st_size > MAX_READ_BYTES else file.read_bytes()
+        return _TOO_LARGE if status.st_size > MAX_READ_BYTES else Path(file).read_bytes()
 
     def _list(self) -> Listing:
         if paths := unignored_files(self.root):
@@ -76,15 +77,16 @@ def unignored_files(folder: Path) -> list[str] | None:
         listed = records(git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
     except GitError:  # containers often lack git, or mount a checkout that it refuses as another user's
         return None
-    return [path for path in dict.fromkeys(listed) if not path.endswith("/") and os.path.lexists(folder / path)]
+    return [path for path in dict.fromkeys(listed) if not path.endswith("/") and os.path.lexists(f"{folder}/{path}")]
 
 
 def walk(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[str]:
-    """The files under any folder, relative to it. Links are not followed."""
+    """The files under any folder, relative to it. Links are listed, and not followed."""
     for parent, folders, files in os.walk(folder, onerror=on_error):
         folders[:] = [name for name in folders if name != ".git"]
-        relative = Path(parent).relative_to(folder)
-        yield from ((relative / name).as_posix() for name in files)
+        links = [name for name in folders if Path(parent, name).is_symlink()]
+        relative = Path(parent).relative_to(folder).as_posix()
+        yield from (name if relative == "." else f"{relative}/{name}" for name in (*files, *links))
 
 
 @dataclass(frozen=True, slots=True)

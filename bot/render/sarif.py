@@ -86,7 +86,8 @@ def _notifications(report: Report) -> list[_Object]:
         }
         for item in report.unchecked
     ]
-    return [*unchecked, *({"level": "note", "message": _message(note)} for note in report.notes)]
+    notes: list[_Object] = [{"level": "note", "message": _message(note)} for note in report.notes]
+    return unchecked + notes
 
 
 def _artifact(path: str) -> _Object:

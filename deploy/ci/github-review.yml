@@ -13,7 +13,7 @@ permissions: {}
 
 concurrency:
   group: bbj-bot-${{ github.event.pull_request.number }}
-  # A job that is cancelled may leave its check running.
+  # The job in hand finishes its comments first, so that the next one finds them.
   cancel-in-progress: false
 
 jobs:

@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -168,6 +169,19 @@ def test_base_blames_only_what_the_branch_caused(checkout, monkeypatch):
     assert run("check", "--base", "main", ".", *JSON).places == [("src/a.bbj", 2)]
     assert run("check", "--base", "main", "--fix").status == 0
     assert (checkout.read("src/a.bbj"), checkout.read("old.bbj")) == ((HOPELESS + MENDED).encode(), BROKEN.encode())
+
+
+def test_base_runs_the_planning_checks_too(checkout):
+    subtask = {"id": "SUB-001", "title": "Add the menu", "description": "Add it.", "acceptanceCriteria": ["It opens"]}
+    done = subtask | {"id": "SUB-002", "done": True, "acceptanceCriteria": ["`menu.bbj` exists"]}
+    checkout.commit({})
+    checkout.write({"subtasks.json": json.dumps({"subtasks": [subtask | {"done": False}, done]})})
+    document = run("check", "--base", "main", *JSON).json
+    assert [(each["id"], each["status"]) for each in document["subtasks"]] == [("SUB-001", "unchecked")]
+    assert [(each["id"], each["status"]) for each in document["tasks"]] == [("SUB-002", "failed")]
+    text = run("check", "--base", "main").out
+    assert "subtasks.json: not checked: SUB-001" in text
+    assert "`menu.bbj` exists" in text
 
 
 def test_base_takes_its_settings_from_the_base(checkout):

@@ -1,8 +1,10 @@
 import json
+import os
+import subprocess
 
 import pytest
 
-from tests.cli.command import BROKEN, CLEAN, MENDED, run
+from tests.cli.command import BROKEN, CLEAN, EXECUTABLE, MENDED, run
 from tests.fakes.forge import Fault
 from tests.fakes.github import FakeGitHub
 from tests.fakes.gitlab import FakeGitLab
@@ -124,3 +126,16 @@ def test_a_failure_halfway_leaves_no_check_running(github):
     github.faults.append(Fault("GET", "/(compare/.*|files)$", status=404, times=99))
     assert run("review", github.pull_url(pull), **with_token(github)).status == 2
     assert states(github, pull) == ["failure"]
+
+
+def test_a_job_that_is_stopped_leaves_no_check_running(github):
+    pull = github.open({"a.bbj": BROKEN})
+
+    def stop_once_the_check_runs(method, path):
+        if states(github, pull) == ["running"]:
+            github.before_call = None
+            job.terminate()
+
+    github.before_call, github.latency = stop_once_the_check_runs, 0.05
+    job = subprocess.Popen([EXECUTABLE, "review", github.pull_url(pull)], env=os.environ | with_token(github))
+    assert (job.wait(), states(github, pull)) == (143, ["cancelled"])

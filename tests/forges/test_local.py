@@ -56,8 +56,10 @@ async def test_the_listing_is_what_git_would_commit(checkout):
 
 
 async def test_files_are_listed_without_git(checkout, monkeypatch):
+    checkout.write({"sub/b.bbj": ""})
+    (checkout.root / "linked").symlink_to("sub")
     monkeypatch.setenv("PATH", "")
-    assert (await WorkingTree(checkout.root).listing()).paths == {".gitignore", "a.bbj"}
+    assert (await WorkingTree(checkout.root).listing()).paths == {".gitignore", "a.bbj", "sub/b.bbj", "linked"}
 
 
 async def test_the_change_runs_from_the_merge_base_to_the_working_tree(checkout):
