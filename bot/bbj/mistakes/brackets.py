@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 
-from bot.bbj.lexer import is_name
+from bot.bbj.lexer import is_name, is_number
 from bot.bbj.mistakes.scene import Mistake, Reading, Scene, cheapest
 from bot.bbj.mistakes.survey import Call, calls
+from bot.bbj.parser.cursor import STATEMENT_ENDS
 from bot.bbj.parser.expressions import COMPARISON, PRECEDENCE
+from bot.bbj.parser.verbs import VERBS
 from bot.bbj.parser.vocabulary import FUNCTIONS, OPTIONS
 from bot.bbj.reading import DEPTH_CHANGE, Parsed
 
 _CLOSERS = {"(": ")", "[": "]"}
-_TAKE_CONDITIONS = frozenset({"", "pos", "iff"})
+_BEFORE_ONE_VALUE = frozenset({"!", "if", "while", "until", "switch", ")", "]", "@"})
 _MAX_MISSING = 3
 
 
@@ -53,40 +55,44 @@ def _unclosed(scene: Scene, opened: list[int]) -> Mistake:
 
 
 def _closed(scene: Scene, opening: int, closers: str) -> Iterator[Reading]:
-    """The statement with the closers after each value, but for a comma or an operator, which leaves one out."""
-    for at in range(opening, min(scene.last, scene.fault.reached + _reach(scene))):
-        if scene.ends_value(at) or (scene.word(at) in _CLOSERS and is_name(scene.word(at - 1))):
+    """The statement with the closers after each value in turn. A name keeps the bracket that follows it."""
+    for at in range(opening, scene.last):
+        is_bound = is_name(scene.word(at)) and scene.word(at + 1) in _CLOSERS and scene.touches(at + 1)
+        if (scene.ends_value(at) and not is_bound) or (scene.word(at) in _CLOSERS and is_name(scene.word(at - 1))):
             yield (scene.after(at, closers),)
-
-
-def _reach(scene: Scene) -> int:
-    """How far past the parser's fault a bracket could still help: not at all, unless that fault is another one."""
-    return 1 if scene.fault.rule == "syntax" and scene.fault.reached >= scene.last else scene.last
 
 
 def _extra(scene: Scene, closing: int) -> Mistake:
     message = "This {found} closes nothing."
-    operators = [at for at in scene.outermost(scene.first, closing + 1) if scene.word(at) in PRECEDENCE]
-    levels = {PRECEDENCE[scene.word(at)] for at in operators if scene.word(at) != "="}
-    doubled = scene.word(closing - 1) == scene.word(closing)
-    # With operators in reach, an opening bracket may be missing, and where it goes changes the value.
-    following = PRECEDENCE.get(scene.word(closing + 1), 0)
-    if (len(levels) > 1 or any(following > level for level in levels)) and not doubled:
+    if any(_lacks_opening(scene, at) for at in range(scene.first, closing)):
         return scene.mistake(closing, "extra-bracket", message)
-    closers = (at for at in range(scene.first, closing + 1) if scene.word(at) == scene.word(closing))
-    readings: list[Reading] = [(scene.replace(at, ""),) for at in closers]
-    lacks_opening = any(_is_fused_call(scene, at) for at in range(scene.first, closing))
-    return _ranked(scene, [] if lacks_opening else readings, closing, "extra-bracket", message)
+    closers = [at for at in range(scene.first, closing + 1) if scene.word(at) == scene.word(closing)]
+    doubled = [at for at in closers if scene.word(at - 1) == scene.word(at)]
+    # With operators in reach, an opening bracket may be missing, and where it goes changes the value.
+    operators = [scene.word(at) for at in scene.outermost(scene.first, closing) if scene.word(at) in PRECEDENCE]
+    levels = {PRECEDENCE[operator] for operator in operators if operator != "="}
+    following = PRECEDENCE.get(scene.word(closing + 1), 0)
+    may_group = len(levels) > 1 or any(following > level for level in levels) or "or" in operators
+    may_group |= any(operator in ("-", "/", "!") for operator in operators) and len(operators) > 2
+    readings: list[Reading] = [(scene.replace(at, ""),) for at in doubled or closers]
+    mistake = _ranked(scene, readings, closing, "extra-bracket", message)
+    return mistake._replace(tentative=True) if may_group else mistake
 
 
-def _is_fused_call(scene: Scene, at: int) -> bool:
-    """Whether the word may be a function and its argument with the `(` left out, as in `lenname$)`."""
-    word = scene.word(at)
-    if not is_name(word) or scene.word(at + 1) == "(":
+def _lacks_opening(scene: Scene, at: int) -> bool:
+    """Whether the word may be a call with its `(` left out, as in `lenname$)` or `v!.size)`."""
+    word, arities = scene.word(at), scene.survey.arities
+    if not is_name(word) or scene.word(at + 1) in _CLOSERS:
         return False
-    if scene.word(at - 1) == ".":
-        return word in scene.survey.arities or not scene.is_known(scene.word(at - 2)) or word[-1] != "$"
-    return not scene.is_known(word) and any(word[:length] in scene.survey.arities for length in range(2, len(word)))
+    if scene.word(at - 1) in (".", "#"):
+        name = scene.written(at)
+        return word in arities or (scene.word(at - 2)[-1:] in "!)#" and name[0].islower() and not scene.is_known(word))
+    if word in FUNCTIONS or word in scene.survey.arrays or (word[-1] == "$" and is_number(scene.word(at + 1))):
+        return True
+    names = (word[:length] for length in range(2, min(len(word), 40)))
+    return not scene.is_known(word) and any(
+        name in arities or name in FUNCTIONS or scene.is_known(name) for name in names
+    )
 
 
 def _mismatched(scene: Scene, opening: int, closing: int) -> Mistake:
@@ -112,26 +118,43 @@ def _ranked(scene: Scene, readings: list[Reading], at: int, rule: str, message: 
 
 def _oddness(scene: Scene, parsed: Parsed) -> int:
     """How unlike the author's other lines, and unlike any author's, the reading's parentheses are."""
-    return sum(_call_oddness(scene, parsed.words, call) for call in calls(parsed.words))
+    words = parsed.words
+    return sum(_inner_oddness(scene, words, call) + _outer_oddness(words, call) for call in calls(words))
 
 
-def _call_oddness(scene: Scene, words: list[str], call: Call) -> int:
+def _inner_oddness(scene: Scene, words: list[str], call: Call) -> int:
+    """What is odd about that which the parentheses hold."""
     inside = _own_words(words, call)
-    levels = {PRECEDENCE[word] for word in inside if word in PRECEDENCE}
+    tests = sum(PRECEDENCE.get(word, COMPARISON + 1) <= COMPARISON for word in inside)
     if not call.name:
-        is_idle = not levels and words[call.opening - 1] not in ("!", "if", "while", "until", "switch", ")", "]", "@")
-        return 2 * is_idle + (words[call.closing + 1] == ".")
-    cost = 2 * (min(levels, default=COMPARISON + 1) <= COMPARISON and call.name not in _TAKE_CONDITIONS)
-    cost += 2 * (call.name == "pos" and sum(PRECEDENCE.get(word, 9) <= COMPARISON for word in inside) != 1)
+        is_idle = PRECEDENCE.keys().isdisjoint(inside) and words[call.opening - 1] not in _BEFORE_ONE_VALUE
+        return 2 * is_idle
+    cost = 2 * (tests != 1 if call.name == "pos" else tests > 0 and call.name != "iff")
+    # Two literals are not joined, if they could be written as one.
+    cost += any(a[0] == c[0] == '"' and b == "+" for a, b, c in zip(inside, inside[1:], inside[2:], strict=False))
     known = scene.survey.arities.get(call.name)
-    if known is not None and call.name not in FUNCTIONS and call.name[-1] != "$":
-        cost += 3 * (call.arguments not in known)
-    elif call.name.startswith(("get", "is")) and call.arguments == 0:
-        cost -= 1
-    if words[call.closing + 1] == "." and words[call.closing - 1] != "(":
+    if known is not None and call.arguments not in known:
+        return cost + (1 if call.name in FUNCTIONS or call.name[-1] == "$" else 3)
+    return cost - (known is None and call.name.startswith(("get", "is")) and call.arguments == 0)
+
+
+def _outer_oddness(words: list[str], call: Call) -> int:
+    """What is odd about that which follows the parentheses."""
+    following = words[call.closing + 1]
+    if following == ".":
         # `f(a!).g()` rather than `f(a!.g())`
-        cost += 1 + (call.name in FUNCTIONS)
-    return cost
+        gives_no_object = not call.name or call.name in FUNCTIONS or call.name.startswith(("set", "print"))
+        return (call.arguments > 0) + 2 * (gives_no_object and call.name not in ("bbjapi", "cast"))
+    if following == "," and words[call.closing + 2] == "err":
+        return 2 * _is_assigned(words, call)
+    is_discarded = following in STATEMENT_ENDS and words[0] not in VERBS and "=" not in words[: call.opening]
+    return 2 * (following == "[") + 2 * (is_discarded and call.name.startswith(("get", "is", "to")))
+
+
+def _is_assigned(words: list[str], call: Call) -> bool:
+    """Whether the call is outermost in an assignment, which takes no options of its own."""
+    depth = sum(DEPTH_CHANGE.get(word, 0) for word in words[: call.opening])
+    return depth == 0 and words[call.opening - 2] == "=" and words[0] != "field"
 
 
 def _own_words(words: list[str], call: Call) -> list[str]:

@@ -1,13 +1,17 @@
 """Classes, members and variables declared the way Java does it."""
 
+import re
+
 from bot.bbj.lexer import is_name, is_plain_name
 from bot.bbj.lines import Splice
 from bot.bbj.mistakes.scene import Mistake, Scene
 from bot.bbj.parser.cursor import STATEMENT_ENDS
 from bot.bbj.parser.verbs import VERBS
-from bot.bbj.parser.vocabulary import ACCESS_LEVELS, KEYWORDS
+from bot.bbj.parser.vocabulary import ACCESS_LEVELS, FUNCTIONS, KEYWORDS
 
 _RULE = "foreign-statement"
+_DECLARE_FIRST = "`DECLARE` takes no value; assign the variable on a line of its own."
+_CAMEL_CASE = re.compile(r"[a-z]{2,}(?:[A-Z][a-z0-9]*)+")
 _DECLARERS = ("class", "interface", "method", "field")
 _JAVA_MODIFIERS = ("final", "abstract", "synchronized", "override", "const")
 _MODIFIERS = frozenset((*ACCESS_LEVELS, *_DECLARERS, *_JAVA_MODIFIERS, "static"))
@@ -109,15 +113,19 @@ def member_access(scene: Scene) -> Mistake | None:
     if word in ("super", "this", "super!", "this!"):
         message = f"Another constructor is called as `#{word.rstrip('!')}!(…)`."
         return scene.mistake(at, "member-access", message, scene.replace(at, f"#{scene.written(at).rstrip('!')}!"))
-    if word in scene.survey.marked("method") or _is_accessor(scene, word) or ("#", word) in scene.survey.pairs:
+    if _is_own_method(scene, at):
         message = "{found} is a method of the class, so it is called with `#` before its name."
         return scene.mistake(at, "member-access", message, Splice(scene.start(at), scene.start(at), "#"))
     return None
 
 
-def _is_accessor(scene: Scene, word: str) -> bool:
-    fields = scene.survey.marked("field")
-    return word.startswith(("get", "set")) and any(word[3:] + suffix in fields for suffix in ("", "$", "%", "!"))
-
-
-_DECLARE_FIRST = "`DECLARE` takes no value; assign the variable on a line of its own."
+def _is_own_method(scene: Scene, at: int) -> bool:
+    word, survey = scene.word(at), scene.survey
+    if scene.fault.rule != "unknown-function" and at != scene.first:
+        return False
+    if word in survey.marked("method") or ("#", word) in survey.pairs:
+        return True
+    if word.startswith(("get", "set")) and any(word[3:] + suffix in survey.marked("field") for suffix in ("", *"$%!")):
+        return True
+    # What a class inherits cannot be seen, but no function of BBj's is named `likeThis`.
+    return "extends" in survey.places and bool(_CAMEL_CASE.fullmatch(scene.written(at))) and word not in FUNCTIONS

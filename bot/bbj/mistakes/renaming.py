@@ -4,9 +4,10 @@ from bot.bbj.compiler import Edit
 from bot.bbj.lexer import is_name, is_plain_name, spans
 from bot.bbj.lines import Splice
 from bot.bbj.mistakes.scene import Mistake, Scene
-from bot.bbj.parser.vocabulary import SYSTEM_VARIABLES
+from bot.bbj.parser.vocabulary import FUNCTIONS, SYSTEM_VARIABLES
 from bot.bbj.problems import rewritten
 from bot.bbj.reading import Parsed
+from bot.bbj.spelling import nearest
 
 # One suggestion holds every line between the first and the last that it changes, and somebody has to read it.
 _MAX_LINES = 80
@@ -42,7 +43,7 @@ def function_name(scene: Scene) -> Mistake | None:
         message = "The name of a user function starts with `FN`, and {found} does not."
         mistake = scene.mistake(at, "function-name", message)
         return mistake if word in scene.survey.marked("label") else renamed(scene, at, prefix, "", mistake)
-    if "fn" + word in scene.survey.marked("function"):
+    if "fn" + word in scene.survey.marked("function") and not nearest(word, FUNCTIONS):
         message = "A user function is called by its whole name, with the `FN`."
         return scene.mistake(at, "unknown-function", message, scene.before(at, prefix))
     return None

@@ -57,7 +57,7 @@ class Scene:
     def last(self) -> int:
         """Where the faulty statement has ended."""
         ends = (at for at in range(self.fault.reached, len(self.spans)) if self.word(at) in STATEMENT_ENDS)
-        return next(ends, len(self.spans))
+        return next((at for at in ends if not self._is_qualified(at)), len(self.spans))
 
     def word(self, at: int) -> str:
         return self.parsed.words[at] if 0 <= at < len(self.spans) else END
@@ -92,7 +92,7 @@ class Scene:
         word = self.word(at)
         if is_name(word):
             reserved = word in PRECEDENCE or word == "rem" or (word in RESERVED and word not in SYSTEM_VARIABLES)
-            return not reserved or self.word(at - 1) == "."
+            return not reserved or self._is_qualified(at)
         return word in (")", "]") or is_number(word) or (len(word) > 1 and word[0] in "\"$'")
 
     def value_end(self, at: int, above: int = 0) -> int | None:
@@ -178,6 +178,10 @@ class Scene:
             return faultless
         settled = {reading: self.settle(parsed) for reading, parsed in tried.values()}
         return {} if self.survey.is_spent else {key: parsed for key, parsed in settled.items() if not parsed.fault}
+
+    def _is_qualified(self, at: int) -> bool:
+        """Whether a keyword here is only a name: a member's, or a symbolic label's."""
+        return is_name(self.word(at)) and (self.word(at - 1) == "." or self.says(at - 2, "=", "*"))
 
     def _operand_start(self, until: int) -> int:
         at = until - 1

@@ -3,41 +3,55 @@
 import re
 from collections.abc import Iterator
 
-from bot.bbj.lexer import COMMENT, is_name, is_plain_name, spans
+from bot.bbj.lexer import is_name, is_plain_name
 from bot.bbj.lines import Splice
 from bot.bbj.mistakes.scene import Mistake, Reading, Scene, cheapest
 from bot.bbj.parser.verbs import VERBS
 from bot.bbj.parser.vocabulary import FUNCTIONS, KEYWORDS
 from bot.bbj.reading import Parsed
 
-_BACKSLASH_PAIR = re.compile(r'\\[\\"]')
 _LIKELY_MNEMONIC = re.compile(r"'(?:[-+]?[A-Z][A-Z0-9_]*|cs|lf|cr|ff)'")
 _BACKTICKS = re.compile(r"`[^`]*`")
+_ESCAPE = re.compile(r'\\"')
+_END_OF_PATH = re.compile(r'(?<=[\w:"])\\"\s*(?:[+,;)=]|$)')
 
-# Where a string could end: before punctuation, before a keyword, or at the end. The space that is left outside
-# mirrors the one on the operator's other side.
+# Where a string could end and begin. Spaces round an operator are taken to be alike on both sides, if they can be.
 _STRING_END = re.compile(
-    r"""(?=[),;\]+=<>:])(?<![ <>])| (?=(?:[+=<>]|<>) )|(?<= )(?=[),;\]+=<>:])(?![+=<>] |<> )
-      | (?=(?:then|else|and|or|fi|endif|to|goto|gosub|rem)\b)|(?<=\S)(?=\s*$)""".replace("\n      ", ""),
-    re.IGNORECASE,
+    r"""(?=[),;\]:])
+      | (?<![<>])(?=(?:[+=]|<>)(?![ ]))
+      | (?<![ <>])(?=[+=<>])
+      | (?=[ ](?:[+=<>]|<>)[ ])
+      | (?=[ ](?:then|else|and|or|fi|endif|to|goto|gosub|rem)\b)
+      | $""",
+    re.IGNORECASE | re.VERBOSE,
 )
-_STRING_START = re.compile(r"(?<=[(,=+:>])(?! )|(?<=[(,=+>] )|(?<=\))(?=[\w./])")
-_CODE_IN_TEXT = re.compile(r"[a-z_]\w*[$!](?=[-+.,;()\[\] =]|$)|\berr=|; *rem\b| then\b|^ ?[+,)]|[+,(] ?$")
+_STRING_START = re.compile(r"(?<=[(,=+:>])(?! )|(?<=[(,=+>] )|(?<=[^ ][(=+])|(?<=\))(?=[\w./])")
+_CODE_IN_TEXT = re.compile(
+    r"""[a-z_]\w*+[$!](?=[-+.,;()\[\] =]|$) | \berr= | ;[ ]*rem\b | [ ]then\b
+      | (?:\b(?:str|cvs|num|pgm|chr|stbl|len|fill|date)|\#\w++)\(
+      | ^[ ]?[+,] | [+,][ ]?$ | "" | ;$""",
+    re.VERBOSE,
+)
 
 
 def backslash_escape(scene: Scene) -> Mistake | None:
-    escapes = [Splice(*pair.span(), '""') for pair in _BACKSLASH_PAIR.finditer(scene.text) if pair[0] == '\\"']
-    escapes = [escape for escape in escapes if escape.start < scene.start(scene.fault.reached + 1) or _is_odd(scene)]
-    if not escapes:
+    text = scene.text
+    escapes = [Splice(*escape.span(), '""') for escape in _ESCAPE.finditer(text)]
+    if not escapes or text.count('"', 0, escapes[0].start) % 2 == 0:
         return None
-    every = [Splice(*pair.span(), '""') for pair in _BACKSLASH_PAIR.finditer(scene.text) if pair[0] == '\\"']
-    # A path that ends in a backslash is no escape, so all but any one of them may be meant.
-    readings = [tuple(every), *(tuple(other for other in every if other != kept) for kept in every[:20])]
-    cure = next((reading for reading in readings if reading and scene.parses(*reading)), ())
-    if not cure and not re.search(r'\\"\w', scene.text):
+    if escapes[0].start > scene.start(scene.fault.reached + 1) and not _is_odd(scene):
         return None
+    # A path that ends in a backslash is no escape.
+    sure = tuple(escape for escape in escapes if not _END_OF_PATH.match(text, escape.start))
+    if not sure:
+        return None
+    readings = [
+        tuple(escapes),
+        *(tuple(other for other in escapes if other != kept) for kept in escapes[:20] if kept not in sure),
+    ]
+    viable = list(scene.viable(readings[:1]) or scene.viable(readings[1:]))
     message = 'A backslash does not escape a quote in BBj; write the quote twice, as `""`.'
-    return Mistake("string-escape", message, (cure or every)[0].start, cure)
+    return Mistake("string-escape", message, sure[0].start, viable[0] if len(viable) == 1 else ())
 
 
 def wrong_quotes(scene: Scene) -> Mistake | None:
@@ -103,38 +117,34 @@ def _double_quoted(text: str) -> str:
 def _with_a_quote(scene: Scene, lone: int) -> Iterator[Reading]:
     """The line with one more quote, wherever a string could end or begin."""
     text = scene.text
-    first = scene.start(min(scene.first, lone))
-    # A string may swallow the statements before the faulty one, so any of the line's strings could be to blame.
-    first = min(first, text.index('"'))
-    inside, counted = False, 0
-    places = {match.start(): True for match in _STRING_END.finditer(text, first)}
+    # A string may have swallowed statements, so any of the line's could be to blame.
+    first = min(scene.start(min(scene.first, lone)), text.index('"'))
+    ends = {match.start() for match in _STRING_END.finditer(text, first)}
     starts = {match.start() for match in _STRING_START.finditer(text, first)}
     starts |= {scene.start(at + 1) for at in range(lone) if scene.word(at) in VERBS and not scene.touches(at + 1)}
-    for offset in sorted(places.keys() | starts):
+    inside, counted = text.count('"', 0, first) % 2 == 1, first
+    for offset in sorted(ends | starts):
         inside ^= text.count('"', counted, offset) % 2 == 1
         counted = offset
-        if offset in (places if inside else starts):
+        if offset in (ends if inside else starts):
             yield (Splice(offset, offset, '"'),)
-    for match in re.finditer(r"'(?=\s*(?:[),;+]|$))", text):
-        if text.count('"', 0, match.start()) % 2 == 1 and text.count("'", text.rindex('"', 0, match.end())) % 2:
-            yield (Splice(*match.span(), '"'),)
+    if text.count("'") % 2:
+        # One of the pair may be a single quote.
+        yield from ((Splice(*match.span(), '"'),) for match in re.finditer(r"'(?=\s*(?:[),;+]|$))|(?<=[(,=+ ])'", text))
 
 
 def _oddness(scene: Scene, parsed: Parsed) -> int:
     """How much a reading's strings look like code, and its code like text."""
-    cost = 0
-    for at, (start, end) in enumerate(spans(parsed.line.text)):
-        word = parsed.words[at]
-        if word[0] == '"':
-            text = word[1:-1]
-            if scene.is_known(word):
-                continue
-            cost += 1 + 2 * len(_CODE_IN_TEXT.findall(text)) + 2 * abs(text.count("(") - text.count(")"))
-            cost += 2 * (text.count("'") == 1 and text.endswith("'")) + 2 * ('""' in text) + 2 * text.endswith(";")
-        elif (
-            is_name(word)
-            and word != COMMENT
-            and "." not in parsed.line.text[start - 1 : start] + parsed.line.text[end : end + 1]
-        ):
-            cost += 3 * (is_plain_name(word) and not (word in KEYWORDS or word in FUNCTIONS or scene.is_known(word)))
+    words = parsed.words
+    strings = [word for word in words if word[:1] == '"']
+    new = [string[1:-1] for string in strings if not scene.is_known(string) or string == '""']
+    cost = len(new) + 2 * sum(len(_CODE_IN_TEXT.findall(text)) for text in new if len(text) > 2)
+    every = "".join(strings)
+    cost += 2 * abs(every.count("(") - every.count(")")) + every.count("'") % 2
+    for before, word, after in zip(("", *words), words, words[1:], strict=False):
+        cost += 3 * (word == '""' and "+" in (before, after))
+        if word.isalpha() and "." not in (before, after) and before != "*":
+            cost += 3 * (
+                word not in KEYWORDS and word not in FUNCTIONS and word not in VERBS and not scene.is_known(word)
+            )
     return cost

@@ -1,6 +1,7 @@
 """Line numbers: the first line decides whether a program has them."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from bot.bbj.lines import Splice
 from bot.bbj.problems import Problem, problem_at, rewritten
@@ -13,7 +14,7 @@ def numbering_problems(lines: Sequence[Parsed]) -> Iterator[Problem]:
     if not numbered:
         return
     if numbered[0] is lines[0]:
-        for above, parsed in zip(numbered, numbered[1:], strict=False):
+        for above, parsed in pairwise(numbered):
             if _number(parsed) <= _number(above):
                 yield problem_at(parsed, 0, "line-order", "Line {found} does not come after the line above it.")
         return
