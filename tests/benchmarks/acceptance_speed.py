@@ -15,6 +15,7 @@ from bot.forges.local import WorkingTree
 from tests.checks.acceptance.support import CONFIG, HOLD, TASKS, TOOLS, as_json, task
 
 FILES, FOLDERS, TASK_COUNT, ROUNDS = 5_000, 100, 100, 3
+SEARCHES = {"one file": "src/part{0}/hold{0}.bbj", "its own folder": "src/part{0}", "the whole tree": "src"}
 
 
 class CountingTree:
@@ -70,7 +71,7 @@ def main():
         root = Path(folder)
         for number in range(FILES):
             write(root / program(number), HOLD + f'print "order {number}"\n' * 50)
-        for name, searched in (("its own folder", "src/part{}"), ("the whole tree", "src")):
+        for name, searched in SEARCHES.items():
             tasks = (task(*criteria(number, searched), task_id=f"T-{number}") for number in range(TASK_COUNT))
             write(root / TASKS, as_json(*tasks))
             seconds, files, most_reads = min(measure_check(root) for _ in range(ROUNDS))

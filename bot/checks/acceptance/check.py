@@ -39,7 +39,8 @@ async def start_run(change: Change, config: RepositoryConfig, tools: Tools) -> R
 async def check_claims(
     found: Claims, run: Run, decisions: Sequence[Decision] = (), failed_heads: Mapping[str, int] | None = None
 ) -> Report:
-    tasks, findings = [], []
+    tasks: list[TaskResult] = []
+    findings: list[Finding] = []
     for claim in found.claims:
         judged = await with_decisions(await judge_claim(claim, run, found.task_files), decisions)
         result = result_of(judged, None if failed_heads is None else failed_heads.get(claim.task.reference, 0))

@@ -112,6 +112,13 @@ class Files:
             self._globs[glob] = tuple(path for path in candidates if pattern.fullmatch(utf8(path)))
         return self._globs[glob]
 
+    def matching_in_any_case(self, glob: str) -> list[str]:
+        pattern = compile_glob(glob, ignore_case=True)
+        fixed = re.split(r"[*?\[\]{}]", glob.lower())
+        start, end = fixed[0], fixed[-1].lstrip("/")
+        candidates = (path for lower, path in self._lowered if lower.endswith(end) and lower.startswith(start))
+        return [path for path in candidates if pattern.fullmatch(utf8(path))]
+
     def resembling(self, name: str, *, with_any_ending: bool = False) -> list[str]:
         """Files and folders whose path ends with `name`, ignoring case and how accents are encoded."""
         ending = _folded(f"/{name}")
@@ -134,6 +141,11 @@ class Files:
         return tuple(sorted(self.paths))
 
     @cached_property
+    def _lowered(self) -> list[tuple[str, str]]:
+        """Files and folders."""
+        return [(path.lower(), path) for path in (*self._sorted, *sorted(self.folders)) if path]
+
+    @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         by_name = defaultdict(list)
         for path in (*self._sorted, *sorted(self.folders)):
@@ -142,7 +154,7 @@ class Files:
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:
-        by_stem = defaultdict(list)
+        by_stem: dict[str, list[str]] = defaultdict(list)
         for name, paths in self._by_name.items():
             by_stem[name.rpartition(".")[0]] += paths
         return by_stem

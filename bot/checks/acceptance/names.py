@@ -15,7 +15,7 @@ _FILE_EXTENSIONS = frozenset(_EXTENSIONS.split())
 WELL_KNOWN_FILES = ("Makefile", "Dockerfile", "Procfile", "Jenkinsfile", "CODEOWNERS", "LICENSE", "NOTICE")
 _DOT_FILE = re.compile(r"\.(?:env(?:\.\w+)?|\w+(?:ignore|rc|config|attributes|modules|keep))")
 _OUTSIDE = re.compile(r"[/~]|[A-Za-z]:|\w+://")
-_STAND_IN = re.compile(r"""[<>|;:#"`“”‘’…]|\$[\w({]|%\w+%|\.\.\.|^[\s@'!]|[\s,'!]$|[^./]\.$""")
+_STAND_IN = re.compile(r"""[<>|;:#"`“”‘’…]|\$[\w({]|%\w+%|%[0-9A-F]{2}|\.\.\.|^[\s@'!]|[\s,'!]$|[^./]\.$""")
 # These are known by their place at the root, so one that lies deeper is another file.
 _ROOT_FILE = re.compile(r"\.|(?:readme|changelog|contributing|licen[sc]e|makefile|dockerfile)\b|package\.json", re.I)
 _COPIES = re.compile(

@@ -44,8 +44,8 @@ def utf8(text: str) -> bytes:
 def compile_pattern(source: str, *, ignore_case: bool = False, within_lines: bool = False) -> Pattern:
     """`^` and `$` match at each line. Raise Undecided for what re2 lacks, and for a pattern built to be slow."""
     pieces = _PIECE.findall(source)
-    if any(piece.startswith("{,") for piece in pieces):
-        raise Undecided("The pattern uses `{,n}`, which engines read differently. Write `{0,n}`.")
+    if any(piece.startswith(("{,", "\\<")) for piece in pieces):
+        raise Undecided("Engines differ on `{,n}` and `\\<`. Write `{0,n}`, `\\b` or `<`.")
     if _repeats_a_choice(pieces):
         raise Undecided("The pattern repeats a group that can match the same text in many ways, so it is not tried.")
     return _compile(f"(?m{'i' * ignore_case}){source}", within_lines)
@@ -55,9 +55,9 @@ def literal_pattern(text: str) -> str:
     return "".join(letter if letter.isalnum() or not letter.isascii() else f"\\x{ord(letter):02x}" for letter in text)
 
 
-def compile_glob(glob: str) -> Pattern:
+def compile_glob(glob: str, *, ignore_case: bool = False) -> Pattern:
     """For `fullmatch` on a path. `*` stays within a folder and `**` does not."""
-    return _compile(f"(?s){_glob_source(glob)}", within_lines=False)
+    return _compile(f"(?s{'i' * ignore_case}){_glob_source(glob)}", within_lines=False)
 
 
 def is_glob(name: str) -> bool:

@@ -23,7 +23,7 @@ class Symbol:
     name: str
     line: int
     owner: str = ""  # its class
-    is_local: bool = False  # defined inside a function, so not by the file as such
+    is_local: bool = False  # imported, or defined inside a function, so not defined by the file as such
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +33,7 @@ class Program:
     error: tuple[int, str] | None = None  # the first one's line and message
     refusal: str | None = None
     is_bbj: bool = False
+    faulty_lines: frozenset[int] = frozenset()
 
 
 class Programs:
@@ -72,7 +73,10 @@ def _parse_bbj(snippet: Snippet, compiler: Compiler) -> Program:
         is_member = definition.kind in ("method", "field")
         symbols.append(Symbol(definition.kind, definition.name, definition.line, owner if is_member else ""))
     error = next(((error.line, error.message) for error in verdict.errors), None)
-    return Program(_COMPILERS[verdict.compiler], tuple(symbols), error, verdict.refusal, is_bbj=True)
+    faulty = frozenset(error.line for error in verdict.errors)
+    return Program(
+        _COMPILERS[verdict.compiler], tuple(symbols), error, verdict.refusal, is_bbj=True, faulty_lines=faulty
+    )
 
 
 def _parse_python(source: str) -> Program:
@@ -102,6 +106,8 @@ def _python_symbols(parent: ast.AST, owner: str, function: str) -> Iterator[Symb
             yield from _python_symbols(node, owner, node.name)
         elif isinstance(node, ast.Assign | ast.AnnAssign):
             yield from _python_assigned(node, owner, function)
+        elif isinstance(node, ast.alias):
+            yield Symbol("import", node.asname or node.name, node.lineno, owner, is_local=True)
         elif not isinstance(node, ast.expr):
             yield from _python_symbols(node, owner, function)
 

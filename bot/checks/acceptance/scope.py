@@ -140,6 +140,13 @@ class Scope:
         await self._require_visible(whole)
         return self.run.head.matching(whole)
 
+    def require_nothing_like(self, glob: str) -> None:
+        """Before a glob that matches no file proves an absence: it may mean a folder, a subproject or another case."""
+        is_whole = self._has_home(glob) or glob.startswith("./")
+        loose = self.glob_of(glob if is_whole else f"**/{clean_path(glob)}")
+        if near := [path for path in self.run.head.matching_in_any_case(loose) if path not in self.own_files]:
+            raise Undecided(f"No file matches {code(glob)}, but it may mean {code(near[0])}.")
+
     async def for_each(self, name: str, judge: Callable[[Place], Awaitable[Outcome]]) -> list[Outcome]:
         """Judge the file that a name means, or each file of a glob."""
         if not is_glob(name):
@@ -149,6 +156,9 @@ class Scope:
         paths = [path for path in await self.expand(name) if path not in self.own_files]
         if not paths:
             raise Undecided(f"No file matches {code(name)}.")
+        in_any_case = self.run.head.paths.intersection(self.run.head.matching_in_any_case(self.glob_of(name)))
+        if missed := in_any_case.difference(paths, self.own_files):
+            raise Undecided(f"{code(name)} leaves out {code(min(missed))}, which differs only in case.")
         await self.run.head.texts(paths)
         return [await settled(judge(Place(path, path, "file"))) for path in paths]
 

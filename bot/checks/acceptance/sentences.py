@@ -22,7 +22,11 @@ _OPENING = re.compile(
     rf"|(?:the )?(?:file|folder|directory) exists: (?={COMMAND}))?",
     re.IGNORECASE,
 )
-_JOINT = re.compile(r"\)?(?:[,;.]? (?:and|but|&&) |[,;:.] | \(| (?:--?|—|–) )(?:(?:verified|checked) by )?", re.I)
+_JOINT = re.compile(
+    r"\)?(?:[,;.]? (?:and|but|&&) |[,;:.] | \(| (?:--?|—|–) | with (?=(?:an? |the )?(?:method|field)s? ))"
+    r"(?:(?:verified|checked) by )?",
+    re.IGNORECASE,
+)
 _CLOSING = re.compile(r"\.?\)?\.?")
 _LABEL = re.compile(rf"(?:: | \(| (?:--?|—|–) )(?:(?:verified|checked) by )?(?={COMMAND})")
 # Words after which a statement that does not hold may still be no fault.
@@ -124,8 +128,10 @@ def _longest_clause(
             if not (previous and previous.paths and "every" in previous.groups):
                 continue
             paths = list(previous.paths)
-        clause = Clause(rule, groups, sentence, paths)
+        clause = Clause(rule, groups, sentence, paths, previous)
         longest = (clause, match.end()) if clause.denials < 2 and rule.applies(clause) else longest
+        if longest and longest[1] == len(sentence.text):
+            break
     return longest
 
 

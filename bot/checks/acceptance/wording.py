@@ -104,6 +104,7 @@ class Clause:
     groups: Mapping[str, str | None]
     sentence: Masked
     paths: Sequence[str]
+    previous: "Clause | None" = None
 
     def says(self, group: str) -> bool:
         return bool(self.groups.get(group))

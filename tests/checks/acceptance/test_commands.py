@@ -111,6 +111,10 @@ COMMANDS = table(
         grep -r 'alpha|beta' docs returns no matches
         grep 'use[A-Z]+' App.tsx returns no matches
         grep 'a = \d' App.tsx returns no matches
+        ! grep -qE 'hold\|refund' App.tsx
+        ! grep -qF 'hold|refund' App.tsx
+        ! grep -q 'ho[a-z]{{2}}' App.tsx
+        ! grep -q 'const.*?use' App.tsx
         grep -P 'hold' App.tsx
         grep -A 2 hold App.tsx returns 3 lines
         ! grep -qE '(a+)+$' App.tsx

@@ -40,6 +40,7 @@ AFTER = {"src/a.bbj": "2", "src/lib/new.bbj": "1", "src/same.bbj": "1", "README.
             only `src/**` changes behaviour
             only `release` changes
             `src/a.bbj` is created
+            New file `src/a.bbj` exists
             `src/old.bbj` is updated
             All `src/*.bbj` files are updated
             `docs/typo.md` is unchanged

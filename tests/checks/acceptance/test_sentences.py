@@ -28,8 +28,11 @@ TREE = {
     "py/orders.py": (
         '"""def ghost(): ..."""\nLIMIT = 1\n# class Ghost: pass\nclass Order:\n    total: int\n'
         "    def __init__(self):\n        self.lines = []\n    async def ship(self):\n        def inner(): ...\n"
-        "def load(): ...\n"
+        "def load(): ...\nfrom tax import rate\n"
     ),
+    "odd/two.bbj": "class public A\nclassend\nclass public B\nmethod public void go()\nmethodend\nclassend\n",
+    "odd/half.bbj": "class public A\nmethod public void half(\n",
+    "odd/Upper.TXT": "it’s\n",
     "py/bad.py": "def load(:\n",
     "py/stray.py": "return 1\n",
     "odd/latin.txt": "Größe\n".encode("cp1252"),
@@ -69,6 +72,8 @@ EXISTENCE = table(
         `src/old/` is absent
         No `*.tmp` files exist
         There is no `src/old.bbj`
+        Neither `a.bbj` nor `b.bbj` exists
+        `README.md` does not exist in `src/`
     """,
     failed="""
         `src/gone.bbj` exists
@@ -137,6 +142,11 @@ EXISTENCE = table(
         `{TASKS}` exists
         `tasks/` exists
         tests exist
+        `src/l*` does not exist
+        `**/lib` does not exist
+        `lib/*.bbj` does not exist
+        `odd/U*.txt` does not exist
+        `src/my%20file.bbj` does not exist
         `*` exists
     """,
 )
@@ -237,6 +247,14 @@ CONTENT = table(
         `README.md` matches /Orders/x
         `README.md` does not match /O{{,2}}rders/
         contains `Orders`
+        `README.md` matches /x*/
+        `README.md` does not match /\\<Credit/
+        `README.md` does not contain `/Credit/`
+        `README.md` does not contain `Credit|Debit`
+        `README.md` does not contain `[A-Z]redit`
+        `README.md` does not contain "`Credit`"
+        `odd/Upper.TXT` does not contain "it's"
+        `odd/*.TXT` does not contain `first`
         It does not contain `Refund`
         README.md is updated with setup instructions
     """,
@@ -266,6 +284,7 @@ DEFINITIONS = table(
         `src/hold.bbj` defines class `Hold` and defines field `reason$`
         `src/hold.bbj` defines class `Hold` and method `release`
         `src/hold.bbj` defines field `Reason`
+        `odd/two.bbj` defines class `B` with method `go`
         `src/hold.bbj` defines label `RETRY_LATER`
         `src/hold.bbj` defines function `FNTAX`
         `release` is defined in `hold.bbj`
@@ -323,6 +342,9 @@ DEFINITIONS = table(
         `src/hold.bbj` compiles without warnings
         `src/hold.bbj` compiles and runs
         `README.md` compiles
+        `odd/two.bbj` defines class `A` and method `go`
+        `odd/half.bbj` defines method `half`
+        `py/orders.py` does not define function `rate`
         `gone/*.bbj` compile
     """,
 )
@@ -359,6 +381,7 @@ COUNTS = table(
         `release` has no files
         No files match `password`
         No files match `lib/*.bbj`
+        No files match `U*.txt`
         No files match `../*.bbj`
         No files match `linked/*`
         At least 1 file matches `tasks/*.json`

@@ -3,13 +3,15 @@
 import asyncio
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from bot.checks.acceptance.amounts import AMOUNT, NONE, SOME
 from bot.checks.acceptance.files import Text
 from bot.checks.acceptance.names import looks_like_a_path
 from bot.checks.acceptance.outcome import Outcome, Undecided, all_of, code, counted, settled, verdict
-from bot.checks.acceptance.patterns import Pattern, compile_pattern, is_glob, require_affordable, utf8
+from bot.checks.acceptance.patterns import Pattern, compile_pattern, is_glob, require_affordable
 from bot.checks.acceptance.rules.existence import judge_place
+from bot.checks.acceptance.rules.literals import bounded, judge_literal, without_echoes
 from bot.checks.acceptance.scope import Place, Scope
 from bot.checks.acceptance.shell.grep import Grep
 from bot.checks.acceptance.shell.pipeline import judge_search
@@ -52,7 +54,10 @@ def pattern_of(clause: Clause) -> Pattern:
     source, flags = slashed.groups() if slashed else (clause.words("regex"), "")
     if not set(flags) <= set("gimsu"):
         raise Undecided(f"The pattern's flags {code(flags)} are not supported.")
-    return compile_pattern(f"(?s){source}" if "s" in flags else source, ignore_case="i" in flags)
+    pattern = compile_pattern(f"(?s){source}" if "s" in flags else source, ignore_case="i" in flags)
+    if pattern.search(b""):
+        raise Undecided("The pattern matches even where there is no text, so it shows nothing.")
+    return pattern
 
 
 def any_or_all(outcomes: list[Outcome], clause: Clause, wanted: bool) -> Outcome:
@@ -88,7 +93,7 @@ async def _contains(clause: Clause, scope: Scope) -> Outcome:
             return any_or_all(entries, clause, wanted)
 
     def judge(path: str, text: Text) -> Outcome:
-        outcomes = [_judge_literal(literal, path, text, clause, scope) for literal in literals]
+        outcomes = [judge_literal(literal, path, text, clause, scope) for literal in literals]
         return any_or_all(outcomes, clause, wanted)
 
     return await _in_each_file(clause, scope, judge, wanted)
@@ -101,64 +106,6 @@ async def _holds_file(folder: Place, name: str, scope: Scope, wanted: bool) -> O
     return await judge_place(await scope.locate(f"./{folder.name.rstrip('/')}/{name}"), scope, True, "")
 
 
-def _judge_literal(literal: str, path: str, text: Text, clause: Clause, scope: Scope) -> Outcome:
-    wanted, shown = clause.wanted, code(literal)
-    if not literal.strip():
-        return Outcome("needs_person", "Blank text is no evidence.")
-    if (offset := _find(literal, _without_echoes(text, scope) if wanted else text.content, clause)) >= 0:
-        return verdict(wanted, f"{code(path)} contains {shown}.", path, text.line_at(offset))
-    if _find(literal, text.content, clause) >= 0:
-        return Outcome("needs_person", f"{code(path)} has {shown} only where it quotes the criterion.", path)
-    if clause.says("speaks") and utf8(literal).lower() in text.content.lower():
-        return Outcome("needs_person", f"{code(path)} has {shown} only in another case or within a word.", path)
-    if doubt := _near_miss(literal, text, ignores_case=scope.run.programs.is_bbj(path)):
-        return Outcome("needs_person", f"{code(path)} lacks {shown} as written, but {doubt}.", path)
-    return verdict(not wanted, f"{code(path)} does not contain {shown}.", path)
-
-
-def asks_for_words(clause: Clause) -> bool:
-    """A file that says "threshold" contains `hold`, but does not mention it."""
-    return clause.says("whole_word") or (clause.wanted and clause.says("speaks"))
-
-
-def _bounded(literal: str, clause: Clause) -> str:
-    """A pattern, in the syntax that `grep -E` and re2 share."""
-    source = re.sub(r"[][\\.^$*+?(){}|]", r"\\\g<0>", literal)
-    if clause.says("whole_line"):
-        return f"^[[:blank:]]*{source}[[:blank:]]*$"
-    edges = [r"\b" * bool(asks_for_words(clause) and re.match(r"(?a)\w", end)) for end in (literal[0], literal[-1])]
-    return source.join(edges)
-
-
-def _find(literal: str, content: bytes, clause: Clause) -> int:
-    if not (clause.says("whole_line") or asks_for_words(clause)):
-        return content.find(utf8(literal))
-    match = compile_pattern(_bounded(literal, clause)).search(content)
-    return match.start() if match else -1
-
-
-def _without_echoes(text: Text, scope: Scope) -> bytes:
-    """Blank out copies of the criterion, keeping the offsets: pasting it into a file proves nothing."""
-    echo = utf8(scope.echo)
-    return text.content.replace(echo, b"\xff" * len(echo))
-
-
-def _near_miss(literal: str, text: Text, *, ignores_case: bool) -> str | None:
-    """Why text that was not found may be there after all."""
-    if not (literal.isascii() or text.is_utf8):
-        return "it is not UTF-8, so its other letters are unknown"
-    if re.search(r"\.\.\.|…|\.\*|\\[nrt]\b|\w\*$", literal):
-        return "a part of that may stand for other text"
-    needle = utf8(literal)
-    if ignores_case and needle not in text.content and needle.lower() in text.content.lower():
-        return "has it in another case, which BBj often ignores"
-    words = needle.split()
-    is_wrapped = len(words) > 1 and needle not in text.content and all(word in text.content for word in words)
-    if is_wrapped and b" ".join(words) in b" ".join(text.content.split()):
-        return "has it with other spacing"
-    return None
-
-
 async def _matches(clause: Clause, scope: Scope) -> Outcome:
     pattern, shown = pattern_of(clause), code(clause.words("regex"))
 
@@ -168,7 +115,7 @@ async def _matches(clause: Clause, scope: Scope) -> Outcome:
         require_affordable(pattern, len(text.content))
         if not (match := pattern.search(text.content)):
             return verdict(not clause.wanted, f"{code(path)} does not match {shown}.", path)
-        if clause.wanted and not (match := pattern.search(_without_echoes(text, scope))):
+        if clause.wanted and not (match := pattern.search(without_echoes(text, scope))):
             return Outcome("needs_person", f"{code(path)} matches only where it quotes the criterion.", path)
         return verdict(clause.wanted, f"{code(path)} matches {shown}.", path, text.line_at(match.start()))
 
@@ -180,10 +127,10 @@ async def _appears(clause: Clause, scope: Scope) -> Outcome:
 
     async def judge(name: str) -> Outcome:
         if is_glob(name) or (await scope.locate(name)).kind != "folder":
-            return await _contains(Clause(clause.rule, clause.groups, clause.sentence, [name]), scope)
+            return await _contains(replace(clause, paths=[name]), scope)
         wanted = clause.wanted
         searches = (
-            Grep((_bounded(literal, clause),), "E", (name,), frozenset("r")) for literal in clause.items("texts")
+            Grep((bounded(literal, clause),), "E", (name,), frozenset("r")) for literal in clause.items("texts")
         )
         outcomes = [await judge_search([search], SOME if wanted else NONE, scope) for search in searches]
         return any_or_all(outcomes, clause, wanted)

@@ -3,7 +3,6 @@
 import posixpath
 
 from bot.checks.acceptance.amounts import AMOUNT, NONE
-from bot.checks.acceptance.names import folders_above
 from bot.checks.acceptance.outcome import Outcome, Undecided, code, counted, verdict
 from bot.checks.acceptance.patterns import is_glob
 from bot.checks.acceptance.scope import Place, Scope
@@ -46,24 +45,18 @@ async def _readings(glob: str, folder: str, clause: Clause, scope: Scope) -> lis
     start = posixpath.join(".", folder.rstrip("/\\"))
     direct = await scope.expand(f"{start}/{glob}")
     if "/" in glob:
-        if (
-            not direct
-            and (elsewhere := await scope.expand(f"**/{glob.removeprefix('./')}"))
-            and not _starts_here(glob, scope)
-        ):
-            raise Undecided(f"No file matches {code(glob)}, but it may mean {code(elsewhere[0])}.")
+        if not direct:
+            scope.require_nothing_like(f"{start}/{glob}" if folder else glob)
         return [direct]
     deep = await scope.expand(f"{start}/**/{glob}")
+    if not deep:
+        scope.require_nothing_like(f"{start}/**/{glob}")
     return [deep] if clause.words("preposition").lower() == "under" or not (direct or folder) else [direct, deep]
 
 
 def _may_be_missing(folder: Place, clause: Clause) -> bool:
     """Git has no empty folders, so a missing one has no files. But "at most 3" takes it to be there."""
     return folder.certain and (clause.amount == NONE or not clause.amount.admits(0))
-
-
-def _starts_here(glob: str, scope: Scope) -> bool:
-    return scope.path_of(folders_above(glob)[0]) in scope.run.head.folders
 
 
 RULES = (

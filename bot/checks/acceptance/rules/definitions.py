@@ -41,22 +41,35 @@ _SUFFIXES = "$!%"
 
 async def _defines(clause: Clause, scope: Scope) -> Outcome:
     kind = re.sub(r"(?<=ss)es$|(?<!s)s$", "", clause.words("kind").lower())
+    classes = _classes_before(clause) if kind in ("method", "field") and clause.wanted else []
 
     async def judge(written: str, place: Place) -> Outcome:
         if place.kind == "missing":
             return place.missing(wanted=clause.wanted)
         program = await scope.run.programs.parsed(place.path, await scope.text(place))
-        outcome = _judge_symbol(written, kind, place.path, program, wanted=clause.wanted)
+        outcome = _judge_symbol(written, kind, classes, place.path, program, wanted=clause.wanted)
         if clause.says("word") and (outcome.status == "failed") == clause.wanted:
             raise Undecided(f"{code(written)} may not be a name. Put a name between backticks.")
         return outcome
 
-    names = clause.items("names") or [clause.words("word")]
-    judges = [partial(judge, name) for name in names]
+    judges = [partial(judge, name) for name in _names(clause)]
     return all_of([outcome for path in clause.paths for each in judges for outcome in await scope.for_each(path, each)])
 
 
-def _judge_symbol(written: str, kind: str, path: str, program: Program, *, wanted: bool) -> Outcome:
+def _classes_before(clause: Clause) -> list[str]:
+    """In "defines class `Hold` and method `release`", the method is meant to be that class's."""
+    earlier = clause.previous
+    if earlier is None or earlier.rule.name != clause.rule.name or earlier.paths != clause.paths:
+        return []
+    is_class = earlier.wanted and earlier.words("kind").lower().startswith(("class", "interface"))
+    return _names(earlier) if is_class else _classes_before(earlier)
+
+
+def _names(clause: Clause) -> list[str]:
+    return clause.items("names") or [clause.words("word")]
+
+
+def _judge_symbol(written: str, kind: str, classes: list[str], path: str, program: Program, *, wanted: bool) -> Outcome:
     identifier = _IDENTIFIER.fullmatch(written)
     if not identifier:
         raise Undecided(f"{code(written)} is more than a name.")
@@ -64,18 +77,25 @@ def _judge_symbol(written: str, kind: str, path: str, program: Program, *, wante
     similar = [symbol for symbol in program.symbols if _stem(symbol.name) == _stem(name) or _is_fn(symbol, name)]
     of_kind = [symbol for symbol in similar if kind in ("", symbol.kind) and owner in (None, symbol.owner)]
     for symbol in of_kind:
-        if _is_named(symbol, name, program) and not symbol.is_local:
+        is_sound = not symbol.is_local and symbol.line not in program.faulty_lines
+        if is_sound and _is_named(symbol, name, program) and (not classes or symbol.owner in classes):
             return verdict(wanted, f"{code(path)} defines {symbol.kind} {code(symbol.name)}.", path, symbol.line)
-    # People say "function" for a method, so one of that name does not show the other to be gone.
-    near = of_kind or [symbol for symbol in similar if not wanted and {kind, symbol.kind} <= {"method", "function"}]
+    near = of_kind or [symbol for symbol in similar if not wanted and _may_pass_for(kind, symbol, program)]
     if near:
-        found = f"{'local ' * near[0].is_local}{near[0].kind} {code(near[0].name)}"
-        return Outcome("needs_person", f"{code(path)} defines {found}, which may be what is meant.", path, near[0].line)
+        found = f"{near[0].kind} {code(near[0].name)}" + (f" in {code(near[0].owner)}" if near[0].owner else "")
+        return Outcome(
+            "needs_person", f"{code(path)} has {found}, which is not quite what is asked.", path, near[0].line
+        )
     if program.error and not (wanted and program.is_bbj):
         raise Undecided(f"{code(path)} does not parse at line {program.error[0]}, so a definition may be missed.")
     if not kind and not (wanted and program.is_bbj and name[-1] not in _SUFFIXES):
         raise Undecided(f"{code(path)} has no class, method, field, label or function {code(name)}. Say which it is.")
     return verdict(not wanted, f"{code(path)} defines no {kind or 'symbol'} {code(written)}.", path)
+
+
+def _may_pass_for(kind: str, symbol: Symbol, program: Program) -> bool:
+    """People say "function" for a method, and Python can bind any name to anything."""
+    return not program.is_bbj or {kind, symbol.kind} <= {"method", "function"}
 
 
 def _stem(name: str) -> str:

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from bot.changes.tree import Unreadable
-from bot.checks.acceptance.names import looks_like_a_path
+from bot.checks.acceptance.names import clean_path, is_within, looks_like_a_path
 from bot.checks.acceptance.outcome import Outcome, Undecided, all_of, code, settled, verdict
 from bot.checks.acceptance.patterns import is_glob
 from bot.checks.acceptance.scope import Place, Scope
@@ -53,6 +53,7 @@ async def _any_match(glob: str, scope: Scope, wanted: bool) -> Outcome:
         raise Undecided(f"It is not clear which files {code(glob)} asks for.")
     paths = [path for path in await scope.expand(glob) if path not in scope.own_files]
     if not paths:
+        scope.require_nothing_like(glob)
         return verdict(not wanted, f"No file matches {code(glob)}.")
     return await judge_place(Place(paths[0], paths[0], "file"), scope, wanted, "file")
 
@@ -76,7 +77,8 @@ async def _place(name: str, clause: Clause, scope: Scope) -> Place:
     inside = replace(scope, task=replace(scope.task, working_directory=folder.path))
     if folder.kind == "missing":
         return Place(name, posixpath.join(folder.path, name), "missing", certain=looks_like_a_path(name))
-    place = await inside.locate(name)
+    namesakes = scope.run.head.resembling(clean_path(name), with_any_ending=True)
+    place = await inside.locate(name, exact=not any(is_within(path, folder.path) for path in namesakes))
     if place.guessed and clause.words("preposition").lower() != "under":
         raise Undecided(f"{code(name)} is deeper in {code(folder.path)}, at {code(place.path)}.")
     return replace(place, guessed=folder.guessed)
@@ -84,6 +86,8 @@ async def _place(name: str, clause: Clause, scope: Scope) -> Place:
 
 async def _exists(clause: Clause, scope: Scope) -> Outcome:
     wanted = clause.wanted
+    if wanted and clause.words("noun").lower().startswith("new "):
+        return await _created(clause, scope)
 
     async def judge(name: str) -> Outcome:
         if not (clause.says("where") or clause.says("root")):
@@ -130,6 +134,7 @@ RULES = (
     Rule("exists", rf"there (?:is|are|exists?) (?P<negated>no )?{SUBJECT}", _is_there),
     Rule("exists", rf"(?P<negated>no ){SUBJECT} (?:exists?|remains?|is left)", _is_there),
     Rule("exists", rf"(?:the )?(?P<noun>{DESCRIBED_NOUN}) exists(?: at|:) (?P<paths>{ONE_PATH})", _is_there),
+    Rule("exists", rf"(?P<negated>neither) (?P<paths>{ONE_PATH} nor {ONE_PATH}) exists?", _is_there),
     Rule("created", rf"{SUBJECT} (?:{IS} )?(?:created|added){_WHERE}", _created),
     Rule("removed", rf"{SUBJECT} (?:{IS} )?(?:deleted|removed){_WHERE}", _removed),
 )

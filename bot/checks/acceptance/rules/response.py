@@ -6,7 +6,8 @@ import unicodedata
 from bot.checks.acceptance.amounts import AMOUNT, Amount
 from bot.checks.acceptance.outcome import Outcome, Undecided, code, counted, verdict
 from bot.checks.acceptance.patterns import require_affordable, utf8
-from bot.checks.acceptance.rules.content import CONTAINS, MATCHES, TEXTS, any_or_all, asks_for_words, pattern_of
+from bot.checks.acceptance.rules.content import CONTAINS, MATCHES, TEXTS, any_or_all, pattern_of
+from bot.checks.acceptance.rules.literals import asks_for_words
 from bot.checks.acceptance.scope import Scope
 from bot.checks.acceptance.wording import IS, LITERAL, MODAL, NOT, Clause, Rule
 

@@ -43,9 +43,11 @@ class Grep:
 
     def as_perhaps_meant(self, *, finds_none: bool) -> "Grep":
         """Plain grep takes `a|b` literally, and so finds nothing, though its author hardly meant that."""
-        if self.syntax != "G":
-            return self
-        return replace(self, patterns=tuple(_with_operators(each, finds_none) for each in self.patterns))
+        if self.syntax == "G":
+            return replace(self, patterns=tuple(_with_operators(each, finds_none) for each in self.patterns))
+        bar = r"(?<=\w)\\\|(?=\w)" if self.syntax == "E" else r"(?<=\w)\\?\|(?=\w)"
+        choices = (choice for each in self.patterns for choice in re.split(bar, each))
+        return replace(self, patterns=tuple(choices)) if finds_none else self
 
     def compiled(self) -> Pattern:
         sources = [
@@ -92,6 +94,8 @@ def _read_grep(words: Stage) -> Grep:
 
 def _with_operators(pattern: str, repeats_too: bool) -> str:
     """Turn what a basic pattern takes literally into the operator that it looks like."""
+    if repeats_too:
+        pattern = re.sub(r"(?<=[\w\].])\{(\d+,?\d*)\}", r"\\{\1\\}", pattern.replace(".*?", ".*"))
     pieces = _PIECE.findall(pattern)
     has_choice = "|" in pieces and "||" not in pattern and "|" not in (pieces[0], pieces[-1])
     # `(a|b)` is a group, but `f(|g(` is two calls.

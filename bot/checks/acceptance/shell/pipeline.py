@@ -57,7 +57,7 @@ async def judge_search(greps: Sequence[Grep], amount: Amount, scope: Scope) -> O
     if meant != list(greps):
         other = await asyncio.to_thread(_judge, meant, amount, inputs, corpus, scope)
         if other.status != outcome.status:
-            raise Undecided("Without `-E`, `grep` takes `|`, `+` and `?` literally, and here that changes the result.")
+            raise Undecided("This `grep` takes an operator such as `|` or `+` literally, which changes the result.")
     return replace(outcome, inferred=any(place.guessed for place in inputs.places))
 
 
@@ -82,6 +82,8 @@ async def _expanded(glob: str, grep: Grep, scope: Scope) -> list[Place]:
     """As a shell does it: from the task's folder, and with `-r` into the folders that match too."""
     scope.path_of(glob)
     paths = await scope.expand(f"./{glob}")
+    if not posixpath.basename(glob).startswith("."):
+        paths = tuple(path for path in paths if not posixpath.basename(path).startswith("."))
     if "r" in grep.flags:
         paths = tuple(dict.fromkeys((*paths, *await scope.expand(f"./{glob}/**"))))
     if not paths:

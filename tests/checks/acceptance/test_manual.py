@@ -1,0 +1,33 @@
+"""The sentences that the manual and the checklist recommend are ones that pass."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from bot.changes.change import CiResult
+from bot.render.checklist_words import EXAMPLES
+from tests.checks.acceptance.support import HOLD, claiming, judged, result, summary, task
+
+MANUAL = (Path(__file__).parents[3] / "docs/acceptance.md").read_text()
+KEPT = {"README.md": "Credit hold\n", "docs/a.md": "", "tests/test_hold.py": ""}
+CI = [CiResult("unit", "passed"), CiResult("lint", "passed")]
+
+
+def examples(heading, span):
+    section = MANUAL.partition(heading)[2].partition("\n#")[0]
+    cells = re.findall(r"(?m)^\| `[^|]*\| (.*) \|$", section)
+    return [example.replace("\\|", "|") for cell in cells for example in re.findall(span, cell)]
+
+
+@pytest.mark.parametrize("criterion", [*examples("## Criteria that rules decide", "`` (.+?) ``"), *EXAMPLES])
+def test_an_example_about_files_is_met(criterion):
+    before = {**KEPT, "src/old.bbj": ""} | ({"README.md": ""} if "modified" in criterion else {})
+    outcome = judged(criterion, {**KEPT, "src/hold.bbj": HOLD}, before=before, ci=CI)
+    assert outcome.status == "met", outcome.evidence
+
+
+@pytest.mark.parametrize("criterion", examples("### Behavioural tasks", "`(.+?)`"))
+def test_an_example_about_a_response_is_met(criterion):
+    description = summary(response="Hello.\n\n3 orders are on credit hold.")
+    assert result(claiming(task(criterion, task_type="behavioral"), {}, description=description)).status == "passed"
