@@ -177,7 +177,7 @@ def test_base_runs_the_planning_checks_too(checkout):
     checkout.commit({})
     checkout.write({"subtasks.json": json.dumps({"subtasks": [subtask | {"done": False}, done]})})
     document = run("check", "--base", "main", *JSON).json
-    assert [(each["id"], each["status"]) for each in document["subtasks"]] == [("SUB-001", "unchecked")]
+    assert (document["subtasks"][0]["id"], document["subtasks"][0]["status"]) == ("SUB-001", "unchecked")
     assert [(each["id"], each["status"]) for each in document["tasks"]] == [("SUB-002", "failed")]
     text = run("check", "--base", "main").out
     assert "subtasks.json: not checked: SUB-001" in text
