@@ -27,8 +27,10 @@ def checklist_markdown(tasks: Sequence[TaskResult], files_url: str, max_bytes: i
     room = max_bytes - _size(heading) - _size(closing) - _size(_FOLD) - 8
     if room < 3 * _LEFT_OUT_BYTES:
         return heading if _size(heading) <= max_bytes else ""
-    reserved = _LEFT_OUT_BYTES * bool(others)
+    reserved = 2 * _LEFT_OUT_BYTES * bool(others)
     failures = _failures(failed, files_url, room - reserved)
+    # Without a line between them, the two lists would render as one.
+    failures += "\n\nThe other tasks:" if failures and others else ""
     room -= _size(failures)
     lines = _fitted([f"- {_task_line(task, files_url)}" for task in others], "\n", room)
     room -= _size(lines)

@@ -64,16 +64,17 @@ def pair_with_base(current: Sequence[Task], earlier: Sequence[Task]) -> list[Cla
     places = Counter((task.path, task.id) for task in current)
     in_place = _grouped(earlier, lambda old: (old.path, old.id))
     gone = [old for old in earlier if (old.path, old.id) not in places]
-    by_id, by_title = (
-        _grouped(gone, lambda old: (old.is_subtask, old.id)),
-        _grouped(gone, lambda old: (old.path, old.title)),
-    )
+    by_id = _grouped(gone, lambda old: (old.is_subtask, old.id))
+    by_title = _grouped(gone, lambda old: (old.path, old.title))
+    titles = {task.title for task in current}
     claims = []
     for task in current:
         moved = [old for old in by_id.get((task.is_subtask, task.id), ()) if _may_be_moved(old, task)]
         renamed = by_title.get((task.path, task.title), []) if task.title else []
-        candidates = in_place.get((task.path, task.id)) or moved or renamed
-        is_clear = len(candidates) == places[task.path, task.id] == 1 and candidates is not renamed
+        found = in_place.get((task.path, task.id)) or moved or renamed
+        is_clear = len(found) == places[task.path, task.id] == 1 and found is not renamed
+        # One whose title lives on in another task, as in an archive, is that task.
+        candidates = [old for old in found if old.title == task.title or old.title not in titles]
         claims.append(Claim(task, _earlier_self(task, candidates, is_clear)))
     return claims
 

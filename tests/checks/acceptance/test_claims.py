@@ -34,6 +34,7 @@ ANOTHER = as_json(subtask("It is fast", title="Another"))
         pytest.param({QUEUE: DONE}, {QUEUE: ANOTHER, ARCHIVE: DONE}, 1, id="an archived id is used again"),
         pytest.param({QUEUE: DONE}, {QUEUE: as_json(subtask(HOLDS), *json.loads(ANOTHER))}, 1, id="a second of one id"),
         pytest.param({QUEUE: DONE}, {"plan/m2/subtasks.json": ANOTHER}, 1, id="the id in another milestone"),
+        pytest.param({QUEUE: DONE}, {QUEUE: as_json(subtask(HOLDS, title="B")), ARCHIVE: DONE}, 1, id="criteria too"),
         pytest.param({TASKS: PENDING}, {TASKS: COMPLETED}, 1, id="status turns completed"),
         pytest.param({TASKS: PENDING}, {FILED: PENDING}, 1, id="moves into completed"),
         pytest.param({}, {"plan/hold.json": json.dumps(task(HOLDS))}, 1, id="one task under any name"),
