@@ -23,6 +23,10 @@ class Parsed(NamedTuple):
         text = self.line.text
         return text[: len(text) - len(text.lstrip())]
 
+    @property
+    def depth(self) -> int:
+        return len(self.indent.expandtabs(4))
+
     def span(self, at: int) -> tuple[int, int]:
         """Where token number `at` starts and ends. Past the last token, that is an empty span at its end."""
         found = spans(self.line.text)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from bot.bbj.lexer import is_name, is_number
+from bot.bbj.lexer import is_name, is_number, is_plain_name
 from bot.bbj.mistakes.scene import Mistake, Reading, Scene, cheapest
 from bot.bbj.mistakes.survey import Call, calls
 from bot.bbj.parser.cursor import STATEMENT_ENDS
-from bot.bbj.parser.expressions import COMPARISON, PRECEDENCE
+from bot.bbj.parser.expressions import COMPARISON, LOGIC, PRECEDENCE
 from bot.bbj.parser.verbs import VERBS
 from bot.bbj.parser.vocabulary import FUNCTIONS, OPTIONS
 from bot.bbj.reading import DEPTH_CHANGE, Parsed
@@ -18,7 +18,7 @@ _MAX_MISSING = 3
 
 def unpaired_bracket(scene: Scene) -> Mistake | None:
     opened: list[int] = []
-    for at in range(scene.first, scene.last):
+    for at in range(scene.clause, scene.last):
         word = scene.word(at)
         if word in _CLOSERS:
             opened.append(at)
@@ -47,7 +47,8 @@ def _unclosed(scene: Scene, opened: list[int]) -> Mistake:
     if len(opened) == 1:
         readings = list(_closed(scene, opened[0], _CLOSERS[scene.word(opened[0])]))
         # `((a)` may as well have one too many.
-        readings += [(scene.replace(opened[0], ""),)] if scene.says(opened[0], "(", "(") else []
+        doubled = (at for at in range(opened[0], scene.last) if scene.word(at) == scene.word(at + 1) in _CLOSERS)
+        readings += [(scene.replace(at, ""),) for at in doubled]
     else:
         closers = "".join(_CLOSERS[scene.word(at)] for at in reversed(opened))
         readings = list(_closed(scene, opened[-1], closers)) if len(opened) <= _MAX_MISSING else []
@@ -58,25 +59,35 @@ def _closed(scene: Scene, opening: int, closers: str) -> Iterator[Reading]:
     """The statement with the closers after each value in turn. A name keeps the bracket that follows it."""
     for at in range(opening, scene.last):
         is_bound = is_name(scene.word(at)) and scene.word(at + 1) in _CLOSERS and scene.touches(at + 1)
-        if (scene.ends_value(at) and not is_bound) or (scene.word(at) in _CLOSERS and is_name(scene.word(at - 1))):
+        if (scene.ends_value(at) and not is_bound) or (scene.word(at) == "(" and is_plain_name(scene.word(at - 1))):
             yield (scene.after(at, closers),)
 
 
 def _extra(scene: Scene, closing: int) -> Mistake:
     message = "This {found} closes nothing."
-    if any(_lacks_opening(scene, at) for at in range(scene.first, closing)):
+    if any(_lacks_opening(scene, at) for at in range(scene.clause, closing)):
         return scene.mistake(closing, "extra-bracket", message)
-    closers = [at for at in range(scene.first, closing + 1) if scene.word(at) == scene.word(closing)]
+    closers = [at for at in range(scene.clause, closing + 1) if scene.word(at) == scene.word(closing)]
     doubled = [at for at in closers if scene.word(at - 1) == scene.word(at)]
-    # With operators in reach, an opening bracket may be missing, and where it goes changes the value.
-    operators = [scene.word(at) for at in scene.outermost(scene.first, closing) if scene.word(at) in PRECEDENCE]
-    levels = {PRECEDENCE[operator] for operator in operators if operator != "="}
-    following = PRECEDENCE.get(scene.word(closing + 1), 0)
-    may_group = len(levels) > 1 or any(following > level for level in levels) or "or" in operators
-    may_group |= any(operator in ("-", "/", "!") for operator in operators) and len(operators) > 2
     readings: list[Reading] = [(scene.replace(at, ""),) for at in doubled or closers]
     mistake = _ranked(scene, readings, closing, "extra-bracket", message)
-    return mistake._replace(tentative=True) if may_group else mistake
+    return (
+        mistake._replace(tentative=True)
+        if _may_lack_grouping(scene, closing) or (scene.word(closing) == "]" and not doubled)
+        else mistake
+    )
+
+
+def _may_lack_grouping(scene: Scene, closing: int) -> bool:
+    """Whether an opening parenthesis could be missing among operators, where its place would change the value."""
+    outermost = [scene.word(at) for at in scene.outermost(scene.clause, closing)]
+    levels = {PRECEDENCE[word] for word in outermost if word in PRECEDENCE and word != "="}
+    following = PRECEDENCE.get(scene.word(closing + 1), 0)
+    if any(following > level for level in levels) or (LOGIC in (*levels, following) and "or" in outermost):
+        return True
+    operators = [scene.word(at) for at in range(scene.clause, closing) if scene.ends_value(at - 1)]
+    arithmetic = [word for word in operators if PRECEDENCE.get(word, 0) > COMPARISON]
+    return any(word != "+" for word in arithmetic[:-1])
 
 
 def _lacks_opening(scene: Scene, at: int) -> bool:
@@ -86,7 +97,8 @@ def _lacks_opening(scene: Scene, at: int) -> bool:
         return False
     if scene.word(at - 1) in (".", "#"):
         name = scene.written(at)
-        return word in arities or (scene.word(at - 2)[-1:] in "!)#" and name[0].islower() and not scene.is_known(word))
+        is_methodical = name[0].islower() and (scene.word(at - 2)[-1:] in "!)" or not name.islower())
+        return word in arities or (is_methodical and not scene.is_known(word))
     if word in FUNCTIONS or word in scene.survey.arrays or (word[-1] == "$" and is_number(scene.word(at + 1))):
         return True
     names = (word[:length] for length in range(2, min(len(word), 40)))
@@ -97,7 +109,7 @@ def _lacks_opening(scene: Scene, at: int) -> bool:
 
 def _mismatched(scene: Scene, opening: int, closing: int) -> Mistake:
     wanted = _CLOSERS[scene.word(opening)]
-    words = [scene.word(at) for at in range(scene.first, scene.last)]
+    words = [scene.word(at) for at in range(scene.clause, scene.last)]
     surplus = sum(DEPTH_CHANGE.get(word, 0) for word in words)
     if surplus > 0:
         return _unclosed(scene, [opening])

@@ -7,6 +7,7 @@ from bot.bbj.lines import Splice
 from bot.bbj.mistakes.scene import Mistake, Scene
 
 _MARKER = re.compile(r"//+|/\*+|<!--|#+(?=[\s!-]|$)|'+|!+(?![=(])|--+(?=\s|$)|\*+(?=\s|$)")
+_TAKE_VALUES = ("print", "?", "methodret", "return", ",")
 _CLOSERS = {"/*": "*/", "<!": "-->"}
 
 
@@ -35,14 +36,17 @@ def missing_semicolon(scene: Scene) -> Mistake | None:
 
 
 def _is_comment(scene: Scene, at: int, marker: re.Match[str]) -> bool:
-    rest = scene.text[marker.end() :].rstrip()
-    if marker[0][0] in "/<":
+    sign, rest = marker[0][0], scene.text[marker.end() :].rstrip()
+    if sign in "/<":
         return at == scene.first or _ends_statement(scene, at)
+    if (scene.touches(at) and scene.word(at - 1) != ";") or (sign in "#!" and rest.lstrip()[:1] in ("=", "(", ".")):
+        return False
     if at == scene.first:
-        # `# total = 0` may be a field, and `'CS'` a mnemonic that lacks its PRINT.
-        return not (marker[0] == "'" and re.match(r"\w+'(?!\w)", rest))
-    is_quotation = marker[0] == "'" and rest[:1] != " " and len(scene.word(at)) > 1
-    return marker[0][0] != "*" and not is_quotation and not scene.touches(at) and _ends_statement(scene, at)
+        # `'CS'` is a mnemonic that lacks its PRINT.
+        return not (sign == "'" and re.match(r"\w+'(?!\w)", rest))
+    is_quotation = sign == "'" and (rest.endswith("'") or (rest[:1] != " " and len(scene.word(at)) > 1))
+    awaits_value = scene.word(at - 1) in _TAKE_VALUES and (rest[:1] != " " or sign == "#")
+    return sign != "*" and bool(rest) and not is_quotation and not awaits_value and _ends_statement(scene, at)
 
 
 def _ends_statement(scene: Scene, at: int) -> bool:
@@ -73,5 +77,7 @@ def _as_rem(scene: Scene, at: int, marker: re.Match[str]) -> tuple[Splice, ...]:
         body = scene.text[: scene.text.rindex(closer)].rstrip()
         cure.append(Splice(max(len(body), end), len(scene.text), ""))
     if at != scene.first and scene.word(at - 1) != ";":
-        cure.append(scene.after(at - 1, ";"))
+        cure.append(scene.after(at - 1, "; " if scene.touches(at) else ";"))
+    elif scene.touches(at):
+        cure.append(scene.after(at - 1, " "))
     return tuple(cure)

@@ -66,19 +66,18 @@ def broken_statement(lines: Sequence[Parsed], index: int, survey: Survey, *, may
 
 
 def _runs_on(above: Parsed, below: Parsed) -> bool:
-    if above.line.last_number + 1 != below.line.number or above.words[-4] == COMMENT:
+    ending, opening = above.words[-4], below.words[0]
+    if above.line.last_number + 1 != below.line.number or ending == COMMENT:
         return False
-    if below.fault and below.words[0] in _CARRY_ON:
-        return True
-    if above.words[-4] in _LEAVE_OPEN:
-        # `x = a +` before a sound statement is merely unfinished, although the two would parse as one.
-        return bool(below.fault) or below.words[0] in ("#", "new") or "=" not in below.words or _is_condition(above)
+    is_set_off = below.depth > above.depth or bool(above.line.breaks or below.line.breaks)
+    if not below.fault:
+        # `x = a +` above a sound statement may be merely unfinished, although the two would parse as one.
+        return ending in _LEAVE_OPEN and is_set_off
+    if opening in _CARRY_ON:
+        is_sound = not above.fault
+        return not (opening == "=" and is_sound) and (opening != "." or (is_set_off and ending == ")"))
     is_cut_off = above.fault is not None and above.words[above.fault.reached] == END
-    return bool(below.fault) and (is_cut_off or bool(above.line.breaks))
-
-
-def _is_condition(parsed: Parsed) -> bool:
-    return parsed.words[-4] in ("and", "or", ",", "(", "_", "\\")
+    return ending in _LEAVE_OPEN or is_cut_off or bool(above.line.breaks)
 
 
 def _with_colons(lines: Sequence[Parsed]) -> list[str]:

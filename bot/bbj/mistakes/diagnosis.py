@@ -1,6 +1,7 @@
 """Names the first mistake in a faulty line, and mends one after another until the line parses."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from bot.bbj.compiler import Edit
@@ -19,6 +20,7 @@ from bot.bbj.mistakes import (
 )
 from bot.bbj.mistakes.scene import Mistake, Scene
 from bot.bbj.mistakes.survey import Survey
+from bot.bbj.parser.cursor import Fault
 from bot.bbj.problems import Problem, problem, problem_at, rewritten
 from bot.bbj.reading import Parsed
 
@@ -32,6 +34,7 @@ _RECOGNISERS: tuple[_Recogniser, ...] = (
     strings.unclosed_string,
     strings.wrong_quotes,
     comments.missing_semicolon,
+    misspellings.doubled_word,
     punctuation.label_without_colon,
     statements.other_spelling,
     statements.else_if,
@@ -69,7 +72,19 @@ _SEARCHES = (
     misspellings.misspelt_keyword,
     punctuation.missing_separator,
 )
+# What a trial may find besides. Any other cure could make a wrong reading parse.
+_INDEPENDENT = frozenset(
+    {"foreign-operator", "rem-separator", "pasted-character", "foreign-statement", "foreign-comment"}
+)
 _MAX_MISTAKES = 24
+
+
+class Setting(NamedTuple):
+    """Where a line stands."""
+
+    survey: Survey
+    block: str
+    in_class: bool
 
 
 class Diagnosis(NamedTuple):
@@ -77,48 +92,41 @@ class Diagnosis(NamedTuple):
     meant: Parsed  # the line as far as it could be mended, so that the lines round it are judged by what it meant
 
 
-class Doctor:
-    def __init__(self, survey: Survey, block: str, *, in_class: bool) -> None:
-        self._survey = survey
-        self._block = block
-        self._in_class = in_class
-
-    def diagnose(self, parsed: Parsed) -> Diagnosis:
-        mistakes, meant = self._mend(parsed, searching=True)
-        cure: tuple[Edit, ...] = ()
-        if not meant.fault and not any(mistake.tentative for mistake in mistakes):
-            cure = (Edit(parsed.line.number, parsed.line.last_number, rewritten(meant.line).lines),)
-            cure += next((mistake.elsewhere for mistake in mistakes if mistake.elsewhere), ())
-            cure = cure if sum(bool(mistake.elsewhere) for mistake in mistakes) < 2 else ()
-        if mistakes:
-            return Diagnosis(
-                problem(parsed.line, mistakes[0].offset, mistakes[0].rule, mistakes[0].message, cure), meant
-            )
-        assert parsed.fault
-        return Diagnosis(problem_at(parsed, parsed.fault.at, parsed.fault.rule, parsed.fault.message), meant)
-
-    def _mend(self, parsed: Parsed, *, searching: bool) -> tuple[list[Mistake], Parsed]:
-        mistakes: list[Mistake] = []
-        while parsed.fault and len(mistakes) < _MAX_MISTAKES and self._survey.afford(parsed.line.text):
-            settle = self._settled if searching else None
-            scene = Scene(parsed, parsed.fault, self._survey, self._block, self._in_class, settle)
-            answers = (recognise(scene) for recognise in _RECOGNISERS if searching or recognise not in _SEARCHES)
-            mistake = next(filter(None, answers), None)
-            if mistake is None:
-                break
-            mistakes.append(mistake)
-            is_usable = mistake.cure and (searching or not mistake.tentative)
-            if not is_usable or (mended := scene.attempt(mistake.cure)) is None:
-                break
-            parsed = mended
-        return mistakes, parsed
-
-    def _settled(self, parsed: Parsed) -> Parsed:
-        mistakes, mended = self._mend(parsed, searching=False)
-        # Any word can be made a comment or a string's content, which proves nothing about the reading on trial.
-        return mended if all(mistake.rule in _INDEPENDENT for mistake in mistakes) else parsed
+def diagnose(parsed: Parsed, fault: Fault, setting: Setting) -> Diagnosis:
+    mistakes, meant = _mend(parsed, setting, searching=True)
+    if not mistakes:
+        return Diagnosis(problem_at(parsed, fault.at, fault.rule, fault.message), meant)
+    first = mistakes[0]
+    cure = () if meant.fault else _cure(mistakes, meant)
+    return Diagnosis(problem(parsed.line, first.offset, first.rule, first.message, cure), meant)
 
 
-_INDEPENDENT = frozenset(
-    {"foreign-operator", "rem-separator", "pasted-character", "foreign-statement", "foreign-comment"}
-)
+def _cure(mistakes: list[Mistake], meant: Parsed) -> tuple[Edit, ...]:
+    renamings = [mistake.elsewhere for mistake in mistakes if mistake.elsewhere]
+    guesses = {mistake.rule for mistake in mistakes} - _INDEPENDENT
+    # A separator between any two things makes a line parse, so it must not finish what another guess began.
+    is_far_fetched = len(guesses) > 1 and "statement-separator" in guesses
+    if is_far_fetched or len(renamings) > 1 or any(mistake.tentative for mistake in mistakes):
+        return ()
+    return (rewritten(meant.line), *(renamings[0] if renamings else ()))
+
+
+def _mend(parsed: Parsed, setting: Setting, *, searching: bool) -> tuple[list[Mistake], Parsed]:
+    mistakes: list[Mistake] = []
+    settle = partial(_settled, setting) if searching else None
+    while parsed.fault and len(mistakes) < _MAX_MISTAKES and setting.survey.afford(parsed.line.text):
+        scene = Scene(parsed, parsed.fault, *setting, settle)
+        answers = (recognise(scene) for recognise in _RECOGNISERS if searching or recognise not in _SEARCHES)
+        mistake = next(filter(None, answers), None)
+        if mistake is None:
+            break
+        mistakes.append(mistake)
+        is_usable = mistake.cure and (searching or (mistake.rule in _INDEPENDENT and not mistake.tentative))
+        if not is_usable or (mended := scene.attempt(mistake.cure)) is None:
+            break
+        parsed = mended
+    return mistakes, parsed
+
+
+def _settled(setting: Setting, parsed: Parsed) -> Parsed:
+    return _mend(parsed, setting, searching=False)[1]

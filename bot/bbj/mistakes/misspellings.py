@@ -1,15 +1,21 @@
 """Keywords and built-in functions with a slip of the fingers in them."""
 
-from bot.bbj.lexer import COMMENT, is_plain_name
+from bot.bbj.lexer import COMMENT, is_name, is_plain_name
 from bot.bbj.mistakes.scene import Mistake, Reading, Scene, cheapest
 from bot.bbj.mistakes.statements import CLOSERS
 from bot.bbj.parser.verbs import UNRECORDED_VERBS, VERBS
-from bot.bbj.parser.vocabulary import FUNCTIONS, KEYWORDS, OPTIONS, SYMBOLIC_LABELS
+from bot.bbj.parser.vocabulary import FUNCTIONS, KEYWORDS, OPTIONS, SYMBOLIC_LABELS, word_set
 from bot.bbj.problems import quoted
 from bot.bbj.spelling import nearest
 
 # A verb that takes anything would make any line parse.
 _CANDIDATES = (KEYWORDS | VERBS.keys() | FUNCTIONS.keys() | OPTIONS | SYMBOLIC_LABELS | {"cast"}) - UNRECORDED_VERBS
+_EVERYDAY = word_set(
+    """and break call case cast chr class classend close continue cvs date declare def default dim dom else end endif
+    enter err exit fi field fill fnend for gosub goto if input int key len let method methodend methodret mod msgbox new
+    next null num open or pos print private protected public read record release rem return round seterr static stbl
+    step str swend switch then throw to until use void wend while write"""
+)
 _ONLY_INSIDE = {closer: block for block, closer in CLOSERS.items()} | {"fi": "if", "else": "if", "until": "repeat"}
 
 
@@ -17,7 +23,6 @@ def misspelt_keyword(scene: Scene) -> Mistake | None:
     meant: dict[Reading, tuple[int, str]] = {
         (scene.respell(at, keyword),): (at, keyword)
         for at in _suspects(scene)
-        if not (scene.fault.rule == "reserved-word" and scene.parses(scene.replace(at, "name")))
         for keyword in nearest(scene.word(at), _CANDIDATES)
         if keyword != COMMENT or _reads_as_comment(scene, at)
     }
@@ -35,25 +40,19 @@ def misspelt_keyword(scene: Scene) -> Mistake | None:
 def _suspects(scene: Scene) -> list[int]:
     first, fault = scene.first, scene.fault
     places = {first, first + 1, first + 2, fault.at, fault.reached - 2, fault.reached - 1, fault.reached}
-    return [
-        at
-        for at in sorted(places)
-        if first <= at <= fault.reached + 2
-        and is_plain_name(scene.word(at))
-        and len(scene.word(at)) > 1
-        and scene.word(at - 1) not in (".", "#")
-        and not _is_variable(scene, scene.word(at))
-    ]
+    return [at for at in sorted(places) if first <= at <= fault.reached + 2 and _may_be_slip(scene, at)]
 
 
-def _is_variable(scene: Scene, word: str) -> bool:
-    """Whether a faultless line has the word, so that it is no slip. A keyword in the wrong place may still be one."""
+def _may_be_slip(scene: Scene, at: int) -> bool:
+    word = scene.word(at)
+    if not is_plain_name(word) or len(word) < 2 or scene.word(at - 1) in (".", "#"):
+        return False
+    if word in _CANDIDATES:
+        # One keyword is typed for another, such as `fi` for `if`, only if it makes no sense from the start.
+        is_variable = scene.fault.rule == "reserved-word" and scene.parses(scene.replace(at, "name"))
+        return word not in _EVERYDAY - {"fi", "or", "end"} and scene.word(at + 1) != "(" and not is_variable
     lines = scene.survey.places.get(word, ())
-    return (
-        word not in _CANDIDATES
-        and any(other.fault is None for other in lines[:20])
-        and (word, "=") in scene.survey.pairs
-    )
+    return not ((word, "=") in scene.survey.pairs and any(other.fault is None for other in lines[:20]))
 
 
 def _reads_as_comment(scene: Scene, at: int) -> bool:
@@ -64,8 +63,21 @@ def _reads_as_comment(scene: Scene, at: int) -> bool:
 
 def _oddness(scene: Scene, at: int, keyword: str) -> int:
     typed = scene.word(at)
-    cost = 2 * (keyword not in scene.survey.places) + 3 * (typed in _CANDIDATES) + 3 * (keyword == COMMENT)
+    is_used = (keyword, "(") in scene.survey.pairs if scene.word(at + 1) == "(" else keyword in scene.survey.places
+    cost = 2 * (not is_used) + 2 * (keyword not in _EVERYDAY) + 3 * (typed in _CANDIDATES) + 3 * (keyword == COMMENT)
     if keyword in _ONLY_INSIDE and at == scene.first:
         cost += -2 if scene.block == _ONLY_INSIDE[keyword] else 2
     # Letters are dropped, doubled and swapped more often than one is exchanged for another.
     return cost + (len(typed) == len(keyword) and sorted(typed) != sorted(keyword))
+
+
+def doubled_word(scene: Scene) -> Mistake | None:
+    """`then then`"""
+    for at in range(max(scene.first - 1, 0), scene.fault.reached + 1):
+        word = scene.word(at)
+        if (is_name(word) or word[:1] == '"') and word == scene.word(at + 1) and scene.parses(scene.remove(at + 1)):
+            # Between two variables an operator may be missing.
+            is_keyword = word in _CANDIDATES or scene.word(scene.first) in ("method", "field", "declare", "class")
+            mistake = scene.mistake(at + 1, "syntax", "{found} stands twice.", scene.remove(at + 1))
+            return mistake._replace(tentative=not is_keyword)
+    return None

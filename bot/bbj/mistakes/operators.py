@@ -107,7 +107,8 @@ def _compound(scene: Scene, at: int) -> Mistake | None:
 def _assigned(scene: Scene, until: int) -> str | None:
     """The variable that ends before `until`, if it opens an assignment."""
     start = scene.value_start(until, POWER)
-    return scene.written(start, until) if start == scene.first or scene.word(start - 1) in ("let", ",") else None
+    is_listed = scene.word(start - 1) in ("let", ",") and start in scene.outermost(scene.first, until)
+    return scene.written(start, until) if start == scene.first or is_listed else None
 
 
 def _step(scene: Scene, at: int) -> Mistake | None:

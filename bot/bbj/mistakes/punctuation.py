@@ -45,9 +45,8 @@ def label_without_colon(scene: Scene) -> Mistake | None:
 
 def _is_jumped_to(scene: Scene, word: str) -> bool:
     """By a branch, or by name as a callback is."""
-    return word in scene.survey.marked("jump") or (
-        f'"{word}"' in scene.survey.places and scene.word(scene.first + 1) == ""
-    )
+    is_callback = any("setcallback" in parsed.words for parsed in scene.survey.places.get(f'"{word}"', [])[:20])
+    return word in scene.survey.marked("jump") or is_callback
 
 
 def colon_between_statements(scene: Scene) -> Mistake | None:
@@ -110,11 +109,12 @@ def missing_separator(scene: Scene) -> Mistake | None:
         return scene.mistake(at, _RULE, "A `.` is missing before the method {found}.", scene.before(at, "."))
     plus = scene.before(at, "+" if scene.touches(at) else "+ ")
     readings: list[Reading] = [(scene.after(at - 1, ","),), (plus,), (scene.before(at, "*"),)]
+    readings += [(scene.after(at - 1, ":"),)] if scene.word(scene.first) not in _PRINTING else []
     viable = list(scene.viable(readings))
     if not viable:
         return None
     are_values = not any(is_name(own) and not scene.is_known(own) for own in (scene.word(at - 1), word))
-    is_sure = len(viable) == 1 and viable[0] != readings[2] and are_values
+    is_sure = len(viable) == 1 and viable[0] in readings[:2] and are_values
     return scene.mistake(at, _RULE, "A `,` or an operator is missing before {found}.", *(viable[0] if is_sure else ()))
 
 

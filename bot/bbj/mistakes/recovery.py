@@ -3,14 +3,15 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from bot.bbj.mistakes.continuations import block_comment, broken_statement
-from bot.bbj.mistakes.diagnosis import Doctor
+from bot.bbj.mistakes.diagnosis import Setting, diagnose
 from bot.bbj.mistakes.survey import Survey
 from bot.bbj.parser.cursor import Mark, Role
 from bot.bbj.problems import Problem
 from bot.bbj.program.blocks import Nesting
 from bot.bbj.reading import Parsed
 
-_HEADINGS: dict[str, Role] = {"class": "class", "interface": "interface", "method": "method"}
+_ROLES: tuple[Role, ...] = ("class", "classend", "interface", "interfaceend", "method", "methodend")
+_STRUCTURE: dict[str, Role] = {role: role for role in _ROLES}
 
 
 def recover(lines: Sequence[Parsed], excused: Collection[int]) -> tuple[list[Parsed], list[Problem]]:
@@ -31,8 +32,8 @@ def recover(lines: Sequence[Parsed], excused: Collection[int]) -> tuple[list[Par
                     nesting.forget(meant.pop())
                 problem, parsed, index = spread.problem, spread.meant, spread.last
             else:
-                problem, mended = Doctor(survey, nesting.innermost, in_class=nesting.in_class).diagnose(parsed)
-                parsed = mended._replace(marks=[*mended.marks, *_lost_marks(parsed, mended)])
+                problem, mended = diagnose(parsed, parsed.fault, Setting(survey, nesting.innermost, nesting.in_class))
+                parsed = mended._replace(marks=[*mended.marks, *_lost_marks(parsed, mended, survey)])
             problems.append(problem)
         nesting.take(parsed)
         meant.append(parsed)
@@ -40,10 +41,14 @@ def recover(lines: Sequence[Parsed], excused: Collection[int]) -> tuple[list[Par
     return meant, problems
 
 
-def _lost_marks(faulty: Parsed, mended: Parsed) -> Iterator[Mark]:
-    """What other lines still count on: a label by its old name, and the heading that could not be read."""
+def _lost_marks(faulty: Parsed, mended: Parsed, survey: Survey) -> Iterator[Mark]:
+    """What other lines still count on: a label by its old name, and what the first word of a hopeless line says."""
     yield from (mark for mark in faulty.marks if mark.role == "label" and mark not in mended.marks)
+    if not mended.fault:
+        return
     at = int(mended.words[0].isdecimal())
-    role = _HEADINGS.get(mended.words[at])
-    if mended.fault and role and not any(mark.role in (role, "constructor") for mark in mended.marks):
-        yield Mark(role, "", at)
+    word = mended.words[at].rstrip("$%!")
+    if word in _STRUCTURE and not any(mark.role in (word, "constructor") for mark in mended.marks):
+        yield Mark(_STRUCTURE[word], "", at)
+    elif word in survey.marked("jump") and ":" in mended.words[at + 1 : at + 3]:
+        yield Mark("label", word, at)

@@ -54,6 +54,9 @@ def field_suffix(scene: Scene) -> Mistake | None:
         return None
     at = scene.fault.at
     word = scene.word(at)
+    if nearest(scene.word(at - 1), ["bbjnumber"]):
+        message = "A field without a suffix holds a number. Did you mean `BBjNumber`?"
+        return scene.mistake(at - 1, "field-suffix", message, scene.replace(at - 1, "BBjNumber"))
     mistake = scene.mistake(at, "field-suffix", scene.fault.message, scene.after(at, "!"))
     if ("#", word) not in scene.survey.pairs:
         return mistake._replace(tentative=("#", word + "$") in scene.survey.pairs)
@@ -74,7 +77,7 @@ def renamed(scene: Scene, at: int, prefix: str, suffix: str, mistake: Mistake) -
     lines = scene.survey.places.get(word, [])
     if not lines or lines[-1].line.number - lines[0].line.number > _MAX_LINES:
         return mistake
-    if (prefix + word + suffix).lower() in scene.survey.places or not scene.survey.afford(scene.text * len(lines)):
+    if (prefix + word + suffix).lower() in scene.survey.places or not _is_affordable(scene, lines):
         return mistake
     elsewhere = tuple(
         rewritten(parsed.line, *_affixed(parsed, _places(parsed, word), prefix, suffix))
@@ -91,7 +94,7 @@ def _renamed_label(scene: Scene, at: int, mistake: Mistake) -> Mistake:
     lines = scene.survey.places[word]
     # A label is also reached by name, from this program or from another.
     is_named = f'"{word}"' in scene.survey.places
-    if is_named or word + suffix.lower() in scene.survey.places or not scene.survey.afford(scene.text * len(lines)):
+    if is_named or word + suffix.lower() in scene.survey.places or not _is_affordable(scene, lines):
         return mistake
     edits: list[Edit] = []
     for parsed in lines:
@@ -103,13 +106,19 @@ def _renamed_label(scene: Scene, at: int, mistake: Mistake) -> Mistake:
     return mistake._replace(cure=(scene.after(at, suffix),), elsewhere=tuple(edits))
 
 
+def _is_affordable(scene: Scene, lines: list[Parsed]) -> bool:
+    return all(scene.survey.afford(parsed.line.text) for parsed in lines)
+
+
 def _places(parsed: Parsed, word: str) -> list[int]:
-    """Where the word is a variable or a function: not a member, a label or the name of an option."""
-    labels = {mark.at for mark in parsed.marks if mark.role in ("label", "jump", "method", "class")}
+    """Where the word is a variable or a function: not a member, a label, a class or a method."""
+    others = {mark.at for mark in parsed.marks if mark.role in ("label", "jump", "method", "class")}
     words = parsed.words
     return [
-        at for at, own in enumerate(words) if own == word and words[at - 1] not in (".", "*") and at not in labels
-    ] + [at for at, own in enumerate(words) if own == word and words[at - 1] == "*" and words[at - 2] != "="]
+        at
+        for at, own in enumerate(words)
+        if own == word and at not in others and words[at - 1] != "." and words[max(at - 2, 0) : at] != ["=", "*"]
+    ]
 
 
 def _affixed(parsed: Parsed, places: list[int], prefix: str, suffix: str) -> tuple[Splice, ...]:

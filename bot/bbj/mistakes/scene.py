@@ -54,6 +54,13 @@ class Scene:
         return self.fault.statement
 
     @cached_property
+    def clause(self) -> int:
+        """The same, or where the `IF` starts whose condition ended there, perhaps too early."""
+        if self.first == 0 or not self.ends_value(self.first - 1):
+            return self.first
+        return next((at for at in range(self.first, -1, -1) if self.word(at) == "if"), self.first)
+
+    @cached_property
     def last(self) -> int:
         """Where the faulty statement has ended."""
         ends = (at for at in range(self.fault.reached, len(self.spans)) if self.word(at) in STATEMENT_ENDS)

@@ -125,7 +125,11 @@ def block_opener(scene: Scene) -> Mistake | None:
         return scene.mistake(at, _RULE, message, *([scene.remove(at)] if opener in _OPENERS and at else []))
     if word in ("do", "then") and opener in ("while", "for", "switch", "case") and scene.word(at + 1) in STATEMENT_ENDS:
         return scene.mistake(at, _RULE, f"`{opener.upper()}` takes no {{found}}.", scene.remove(at))
-    if word != ":" or opener not in _OPENERS:
+    if (
+        word != ":"
+        or opener not in _OPENERS
+        or not (scene.ends_value(at - 1) or scene.word(at - 1) in ("else", "then"))
+    ):
         return None
     message = f"`{opener.upper()}` takes no colon."
     if scene.word(at + 1) != END:

@@ -11,6 +11,8 @@ from bot.bbj.parser.vocabulary import FUNCTIONS, KEYWORDS
 from bot.bbj.reading import Parsed
 
 _LIKELY_MNEMONIC = re.compile(r"'(?:[-+]?[A-Z][A-Z0-9_]*|cs|lf|cr|ff)'")
+_STRAY_QUOTE_COST = 3
+_DOUBLED = re.compile('""')
 _BACKTICKS = re.compile(r"`[^`]*`")
 _ESCAPE = re.compile(r'\\"')
 _END_OF_PATH = re.compile(r'(?<=[\w:"])\\"\s*(?:[+,;)=]|$)')
@@ -28,8 +30,8 @@ _STRING_END = re.compile(
 _STRING_START = re.compile(r"(?<=[(,=+:>])(?! )|(?<=[(,=+>] )|(?<=[^ ][(=+])|(?<=\))(?=[\w./])")
 _CODE_IN_TEXT = re.compile(
     r"""[a-z_]\w*+[$!](?=[-+.,;()\[\] =]|$) | \berr= | ;[ ]*rem\b | [ ]then\b
-      | (?:\b(?:str|cvs|num|pgm|chr|stbl|len|fill|date)|\#\w++)\(
-      | ^[ ]?[+,] | [+,][ ]?$ | "" | ;$""",
+      | (?:\b(?:str|cvs|num|pgm|chr|stbl|len|fill|date)|[#.]\w++)\(
+      | ^[ ]?[+,] | [+,][ ]?$ | ;$""",
     re.VERBOSE,
 )
 
@@ -81,7 +83,13 @@ def unclosed_string(scene: Scene) -> Mistake | None:
         return None
     lone = scene.parsed.words.index('"')
     costs = {reading: _oddness(scene, parsed) for reading, parsed in scene.viable(_with_a_quote(scene, lone)).items()}
+    # The quote may be one too many, if closing it would make a string of what is plainly code.
+    strays = {scene.start(lone): _STRAY_QUOTE_COST} | {pair.start(): 1 for pair in _DOUBLED.finditer(scene.text)}
+    for reading, parsed in scene.viable((Splice(offset, offset + 1, ""),) for offset in strays).items():
+        costs[reading] = _oddness(scene, parsed) + strays[reading[0].start]
     cure = cheapest(costs)
+    if cure and not cure[0].text:
+        return Mistake("unclosed-string", "This quote has no partner.", cure[0].start, cure)
     opening = scene.text.rfind('"', 0, cure[0].start) if cure else scene.start(lone)
     if cure and scene.text.count('"', 0, cure[0].start) % 2 == 0:
         return Mistake("unclosed-string", 'This string has no opening `"`.', cure[0].start, cure)
@@ -139,6 +147,7 @@ def _oddness(scene: Scene, parsed: Parsed) -> int:
     strings = [word for word in words if word[:1] == '"']
     new = [string[1:-1] for string in strings if not scene.is_known(string) or string == '""']
     cost = len(new) + 2 * sum(len(_CODE_IN_TEXT.findall(text)) for text in new if len(text) > 2)
+    cost += 2 * sum(text.count('""') % 2 for text in new)
     every = "".join(strings)
     cost += 2 * abs(every.count("(") - every.count(")")) + every.count("'") % 2
     for before, word, after in zip(("", *words), words, words[1:], strict=False):

@@ -14,6 +14,7 @@ from bot.bbj.reading import Parsed
 # which mends hundreds of lines; a file that is not BBj at all then costs no more than a few that are.
 _EFFORT = 1_500_000
 _EFFORT_PER_TRIAL = 60
+_MAX_CHARACTERS = 16_000  # in one trial; long ones cost more than their length
 
 
 class Call(NamedTuple):
@@ -34,7 +35,9 @@ class Survey:
 
     def afford(self, text: str) -> bool:
         """Whether one more reading of this text may be tried."""
-        self._effort -= len(text) + _EFFORT_PER_TRIAL
+        if len(text) > _MAX_CHARACTERS:
+            return False
+        self._effort -= _EFFORT_PER_TRIAL + len(text) + len(text) ** 2 // _MAX_CHARACTERS * 10
         return not self.is_spent
 
     @property

@@ -5,49 +5,49 @@ from typing import NamedTuple
 from bot.bbj.parser.cursor import Type
 
 
-def _set(words: str) -> frozenset[str]:
+def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
 SYSTEM_VARIABLES: dict[str, Type] = {
-    **dict.fromkeys(_set("argc ctl dsz err psz sqlunt tim unt"), "number"),
-    **dict.fromkeys(_set("chn day opts pfx rev sqlchn ssn sys"), "string"),
+    **dict.fromkeys(word_set("argc ctl dsz err psz sqlunt tim unt"), "number"),
+    **dict.fromkeys(word_set("chn day opts pfx rev sqlchn ssn sys"), "string"),
 }
 
 SYSTEM_STRINGS = frozenset(name for name, kind in SYSTEM_VARIABLES.items() if kind == "string")
 
 # No numeric variable can have one of these names. Any other keyword can be a variable.
-RESERVED = _set(
+RESERVED = word_set(
     """all begin callback case csoff cson dread else endif exitto fi fnend fnerr for from gosub goto if iol iolist let
     list load new on process_events read_resource remove_callback restore seterr setesc swend switch table tbl then
     until wend where while fnend$ fnend! fnerr$ fnerr!"""
 ).union(SYSTEM_VARIABLES)
 
 # Only some of the reserved words are on record as refused labels, so the ones that real code might use are let through.
-RESERVED_LABELS = RESERVED - _set("all err from list new table tbl where").union(SYSTEM_VARIABLES)
+RESERVED_LABELS = RESERVED - word_set("all err from list new table tbl where").union(SYSTEM_VARIABLES)
 
-ACCESS_LEVELS = _set("public protected private")
+ACCESS_LEVELS = word_set("public protected private")
 
 # The words of the grammar that are not verbs.
 KEYWORDS = (
     RESERVED
     | ACCESS_LEVELS
-    | _set("and auto default except extends implements limit or record rem sortby static step to void")
+    | word_set("and auto default except extends implements limit or record rem sortby static step to void")
 )
 
-SYMBOLIC_LABELS = _set("next same retry proceed break continue escape return stop end exit endif")
+SYMBOLIC_LABELS = word_set("next same retry proceed break continue escape return stop end exit endif")
 
 # What follows `NAME=` in a list of options.
-LABEL_OPTIONS = _set("err end dom tbl iol")
+LABEL_OPTIONS = word_set("err end dom tbl iol")
 VALUE_OPTIONS: dict[str, Type] = {
-    **dict.fromkeys(_set("ind dir tim siz len isz"), "number"),
+    **dict.fromkeys(word_set("ind dir tim siz len isz"), "number"),
     "key": "any",
     "knum": "any",  # a key's number or its name
     "mode": "string",
 }
 OPTIONS = LABEL_OPTIONS.union(VALUE_OPTIONS)
 # In a function's arguments `len=3` or `dir=1` is a comparison.
-FUNCTION_OPTIONS = OPTIONS - _set("len dir siz isz")
+FUNCTION_OPTIONS = OPTIONS - word_set("len dir siz isz")
 
 
 class Signature(NamedTuple):

@@ -1,7 +1,8 @@
 """Labels and user functions: each one that is used must be defined."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from difflib import get_close_matches
 
 from bot.bbj.parser.cursor import Mark, Role
@@ -27,23 +28,27 @@ def undefined(lines: Sequence[Parsed], use: Role, definition: Role) -> list[tupl
 
 def undefined_labels(lines: Sequence[Parsed]) -> Iterator[Problem]:
     missing = undefined(lines, "jump", "label")
-    labels = {mark.word: parsed.written(mark.at) for parsed, mark in marked(lines, "label")} if missing else {}
+    if not missing:
+        return
+    labels = {mark.word: (parsed, mark) for parsed, mark in marked(lines, "label")}
+    # A label is also reached by its name in a string, as a callback is.
+    mentions = Counter(word.strip('"') for parsed in lines for word in parsed.words)
+    spellings: dict[str, str] = {}
     for count, (parsed, mark) in enumerate(_first_in_each_line(missing)):
-        slips: list[str] = []
-        similar: list[str] = []
-        if count * len(labels) < _MAX_COMPARISONS:
-            slips = nearest(mark.word, labels)
-            similar = slips or get_close_matches(mark.word[:100], labels, cutoff=_LIKENESS)
-        meant = [labels[name] for name in similar]
+        similar = _similar(mark.word, labels) if count * len(labels) < _MAX_COMPARISONS else []
+        meant = [labels[name][0].written(labels[name][1].at) for name in similar]
+        cure = []
         if mark.word in SYMBOLIC_LABELS and parsed.words[mark.at - 1] == "=":
-            slips, meant = [mark.word], ["*" + parsed.written(mark.at)]
-        message = "The label {found} is not defined."
-        if meant:
-            message += f" Did you mean {' or '.join(map(quoted, meant[:3]))}?"
-        is_sure = len(slips) == 1 and not _are_siblings(mark.word, slips[0])
-        yield problem_at(
-            parsed, mark.at, "undefined-label", message, [respelt(parsed, mark.at, meant[0])] if is_sure else []
-        )
+            meant = ["*" + parsed.written(mark.at)]
+            cure = [respelt(parsed, mark.at, meant[0])]
+        elif len(similar) == 1 and _is_slip(mark.word, similar[0]):
+            # Where many jumps agree and none reaches the label, the slip is in the label.
+            label, definition = labels[similar[0]]
+            is_in_label = mentions[similar[0]] == 1 < mentions[mark.word]
+            spelling = spellings.setdefault(mark.word, parsed.written(mark.at))
+            cure = [respelt(label, definition.at, spelling) if is_in_label else respelt(parsed, mark.at, meant[0])]
+        question = f" Did you mean {' or '.join(map(quoted, meant))}?" if meant else ""
+        yield problem_at(parsed, mark.at, "undefined-label", "The label {found} is not defined." + question, cure)
 
 
 def undefined_functions(lines: Sequence[Parsed]) -> Iterator[Problem]:
@@ -78,8 +83,11 @@ def _first_in_each_line(uses: list[tuple[Parsed, Mark]]) -> list[tuple[Parsed, M
     return list({parsed.line.number: (parsed, mark) for parsed, mark in reversed(uses)}.values())[::-1]
 
 
-def _are_siblings(missing: str, defined: str) -> bool:
+def _similar(missing: str, labels: Collection[str]) -> list[str]:
+    return nearest(missing, labels)[:3] or get_close_matches(missing[:100], labels, cutoff=_LIKENESS)
+
+
+def _is_slip(missing: str, defined: str) -> bool:
     """`step1` beside `step2` has more likely been left out than misspelt, and so has `a` beside `b`."""
-    numbers, other_numbers = _DIGITS.findall(missing), _DIGITS.findall(defined)
-    differ_in_number = numbers != other_numbers and _DIGITS.sub("", missing) == _DIGITS.sub("", defined)
-    return differ_in_number or len(defined) < 3
+    are_siblings = _DIGITS.sub("", missing) == _DIGITS.sub("", defined)
+    return len(defined) > 2 and not are_siblings and bool(nearest(missing, [defined]))

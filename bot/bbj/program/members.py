@@ -68,7 +68,7 @@ def _untyped_method(lines: Sequence[Parsed], class_name: str, member: Member) ->
     )
     # A capital suggests a constructor that has kept the name of the class it was copied from.
     may_construct = heading.written(at)[0].isupper() or nearest(member.mark.word, [class_name])
-    if gives_value or may_construct or member.first == member.last:
+    if gives_value or may_construct or member.mark.word == "void" or member.first == member.last:
         return problem_at(heading, at, "return-type", message)
     start = heading.span(at)[0]
     return problem_at(heading, at, "return-type", message, [rewritten(heading.line, Splice(start, start, "void "))])
@@ -88,7 +88,7 @@ def _unclosed_method(lines: Sequence[Parsed], member: Member, *, is_sure: bool) 
     heading = lines[member.first]
     name = quoted(heading.written(member.mark.at))
     last = member.last
-    while last > member.first and lines[last].words[0] == COMMENT and _depth(lines[last]) <= _depth(heading):
+    while last > member.first and lines[last].words[0] == COMMENT and lines[last].depth <= heading.depth:
         last -= 1  # the next method's own comment
     if member.last + 1 < len(lines):
         message = f"The method {name} above has no `METHODEND`."
@@ -96,7 +96,7 @@ def _unclosed_method(lines: Sequence[Parsed], member: Member, *, is_sure: bool) 
             lines[member.last + 1], 0, "missing-methodend", message, _closed(heading, lines[last], "methodend", is_sure)
         )
     # The end of the text may as well be the main program.
-    is_body = all(_depth(parsed) > _depth(heading) for parsed in lines[member.first + 1 : last + 1])
+    is_body = all(parsed.depth > heading.depth for parsed in lines[member.first + 1 : last + 1])
     cure = _closed(heading, lines[last], "methodend", is_sure and is_body)
     return problem_at(heading, member.mark.at, "missing-methodend", f"The method {name} has no `METHODEND`.", cure)
 
@@ -118,7 +118,3 @@ def _closed(heading: Parsed, last: Parsed, closer: str, is_sure: bool) -> list[E
     if not is_sure or heading.words[0].isdecimal():
         return []
     return [followed_by(last.line, heading.indent + cased_like(heading.written(0), closer))]
-
-
-def _depth(parsed: Parsed) -> int:
-    return len(parsed.indent.expandtabs(4))
