@@ -2,7 +2,7 @@
 
 from difflib import SequenceMatcher
 
-from unidiff import PatchSet
+from unidiff.patch import PatchSet
 
 from bot.changes.change import Hunk
 

@@ -37,7 +37,7 @@ class Summary:
 
 def title(summary: Summary) -> str:
     report = summary.report
-    tasks = Counter(task.status for task in report.tasks)
+    tasks: Counter[str] = Counter(task.status for task in report.tasks)
     unchecked_subtasks = sum(subtask.status == "unchecked" for subtask in report.subtasks)
     unchecked_paths = {item.path for item in report.unchecked}
     # A failed task is a finding too, and is counted once.
