@@ -31,16 +31,24 @@ def missing_credentials(environment: Environment) -> dict[ForgeName, list[str]]:
 class Hosts:
     """A forge that lacks credentials is connected as soon as the set-up page, in any process, has stored them."""
 
-    def __init__(self, environment: Environment, on_rate_limit: Callable[[ForgeName], None]) -> None:
+    def __init__(
+        self,
+        environment: Environment,
+        on_rate_limit: Callable[[ForgeName], None],
+        on_credentials: Callable[[Environment], None],
+    ) -> None:
         self.environment = environment
         self.github: GitHub | None = None
         self.gitlab: GitLab | None = None
         self._on_rate_limit = on_rate_limit
+        self._on_credentials = on_credentials
         self.refresh()
 
     def refresh(self) -> None:
         """Take up newly stored credentials. Raise BadSettings if they cannot be used."""
         environment = with_stored_credentials(self.environment)
+        if environment != self.environment:
+            self._on_credentials(environment)
         missing = missing_credentials(environment)
         try:
             if self.github is None and not missing["github"]:

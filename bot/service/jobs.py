@@ -57,7 +57,7 @@ class Jobs:
     metrics: Metrics
 
     async def run(self, subject: str) -> None:
-        """Safe to repeat, but not to run twice at once for one subject. Raises only StoreUnavailable."""
+        """Safe to repeat, but not to run twice at once for one subject. If it raises, the letters stay due."""
         letters = await self.inbox.take(subject)
         if not letters:
             return

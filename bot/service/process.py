@@ -1,8 +1,12 @@
 """The life of a `serve` or `worker` process, from its start to its drain."""
 
 import asyncio
+import gc
+import os
 import signal
 import socket
+import sys
+import threading
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
 
@@ -26,6 +30,7 @@ from bot.store.pruning import prune
 
 _PRUNE_SECONDS = 600
 _MISSED_SECONDS = 300
+_CLOSING_SECONDS = 8
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 # Longer than a load balancer keeps an idle connection, or it may send a webhook down one that is being closed.
 _KEEP_ALIVE_SECONDS = 95
@@ -43,9 +48,9 @@ class _Server(uvicorn.Server):
 async def run_process(environment: Environment, listener: socket.socket | None, *, receives: bool) -> None:
     """Work until told to stop. A process that does not receive serves only the probes, if it has a listener."""
     configure_logs(environment)
-    stop = _stop_on_signal()
+    stop = _stop_on_signal(environment.bbj_bot_drain_seconds + _CLOSING_SECONDS)
     with ParserPool(environment.bbj_bot_parser_processes) as parsers:
-        async with open_service(environment, parsers) as service:
+        async with open_service(environment, parsers, on_credentials=configure_logs) as service:
             await _work(service, listener, stop, receives)
     _log.info("stopped")
 
@@ -57,6 +62,7 @@ async def _work(service: Service, listener: socket.socket | None, stop: asyncio.
     set_up = SetUp(environment, service.adopt_credentials) if receives else None
     app = create_app(service, set_up, queue.wake) if set_up else Starlette(routes=probe_routes(service))
     async with queue.working(), running(*_upkeep(service, queue, receives)):
+        _shorten_pauses()
         http = asyncio.create_task(_serve(app, listener, stop, environment.bbj_bot_drain_seconds))
         if set_up and listener and (link := set_up.link(_local_url(listener))):
             # On standard output, since it is a secret and no log entry.
@@ -67,17 +73,33 @@ async def _work(service: Service, listener: socket.socket | None, stop: asyncio.
     await http
 
 
-def _stop_on_signal() -> asyncio.Event:
+def _shorten_pauses() -> None:
+    # What was imported stays for good, and a collection that went through all of it would hold up every request.
+    gc.freeze()
+    # A transaction gives up the interpreter at each statement, and by default waits 5 ms for a busy loop to return it.
+    sys.setswitchinterval(0.001)
+
+
+def _stop_on_signal(seconds: float) -> asyncio.Event:
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
 
     def begin_to_stop() -> None:
         stop.set()
+        deadline = threading.Timer(seconds, _exit_now)
+        deadline.daemon = True
+        deadline.start()
         loop.remove_signal_handler(signal.SIGINT)
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second Ctrl-C ends it at once
 
     for number in _STOP_SIGNALS:
         loop.add_signal_handler(number, begin_to_stop)
     return stop
+
+
+def _exit_now() -> None:
+    # DBOS's threads wait for a database that is down, without end. Leaving them is as safe as being killed.
+    _log.error("stopping took too long, so the process ends as it is")
+    os._exit(1)
 
 
 async def _serve(app: Starlette, listener: socket.socket | None, stop: asyncio.Event, drain_seconds: float) -> None:

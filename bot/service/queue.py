@@ -9,7 +9,7 @@ import contextlib
 import time
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable
-from datetime import UTC, datetime, timedelta
+from concurrent.futures import ThreadPoolExecutor
 
 import sqlalchemy as sa
 import structlog
@@ -85,10 +85,8 @@ class JobQueue:
 
     async def prune(self) -> None:
         """Delete finished workflows. The runs are the record."""
-        before = (datetime.now(UTC) - timedelta(minutes=1)).isoformat()
         while old := await DBOS.list_workflows_async(
             status=["SUCCESS", "ERROR", "CANCELLED"],
-            completed_before=before,
             limit=_PRUNED_AT_ONCE,
             load_input=False,
             load_output=False,
@@ -117,10 +115,13 @@ class JobQueue:
         try:
             async with self._lease.held():
                 await self._run_job(subject)
+            return
         except (LeaseLost, StoreUnavailable) as error:
             _log.warning("job handed back", subject=subject, cause=str(error) or "the worker's lease ran out")
-            if self._is_open:
-                await asyncio.sleep(_SURVEY_SECONDS)  # or it would come straight back
+        except Exception:  # noqa: BLE001  (such as an event of a kind that only a later release knows)
+            _log.exception("job handed back", subject=subject)
+        if self._is_open:
+            await asyncio.sleep(_SURVEY_SECONDS)  # or it would come straight back
 
     def _ended(self, subject: str) -> None:
         self._queued.discard(subject)
@@ -175,6 +176,8 @@ class JobQueue:
         seconds = self._environment.bbj_bot_drain_seconds
         self._lease.end_by(asyncio.get_running_loop().time() + seconds)
         await asyncio.to_thread(DBOS.destroy, destroy_registry=True, workflow_completion_timeout_sec=int(seconds) + 2)
+        # DBOS had made its own threads the loop's, and requests that are still being answered need some.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor())
 
 
 def _owners(workflows: list[WorkflowStatus]) -> set[str]:

@@ -1,6 +1,6 @@
 """The parts of a running service, which its routes and its jobs share."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from concurrent.futures import Executor
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -10,7 +10,6 @@ from bot.bbj.builtin import BuiltinCompiler
 from bot.claude.client import connect
 from bot.review.job import Resources
 from bot.service.hosts import Hosts
-from bot.service.logs import configure_logs
 from bot.service.metrics import MeteredModel, Metrics
 from bot.settings.credentials import store_credentials
 from bot.settings.environment import Environment
@@ -39,15 +38,18 @@ class Service:
         """Store a forge's variables and begin to use them. May raise OSError or BadSettings."""
         store_credentials(self.environment, variables)
         self.hosts.refresh()
-        configure_logs(self.environment)
 
 
 @asynccontextmanager
-async def open_service(environment: Environment, executor: Executor | None = None) -> AsyncIterator[Service]:
+async def open_service(
+    environment: Environment,
+    executor: Executor | None = None,
+    on_credentials: Callable[[Environment], None] = lambda _: None,
+) -> AsyncIterator[Service]:
     """Raise BadSettings or StoreUnavailable if it cannot start. This runs no jobs: a JobQueue does."""
     metrics = Metrics()
     async with AsyncExitStack() as stack:
-        hosts = Hosts(environment, lambda forge: metrics.rate_limits.labels(forge).inc())
+        hosts = Hosts(environment, lambda forge: metrics.rate_limits.labels(forge).inc(), on_credentials)
         stack.push_async_callback(hosts.aclose)
         database = await stack.enter_async_context(open_database(database_url(environment)))
         if claude := connect(environment):

@@ -4,6 +4,7 @@ import json
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -30,7 +31,7 @@ def load_environment() -> Environment:
 
 
 def with_stored_credentials(environment: Environment) -> Environment:
-    stored = {name.lower(): value for name, value in _read(credentials_path(environment)).items()}
+    stored: dict[str, Any] = {name.lower(): value for name, value in _read(credentials_path(environment)).items()}
     return Environment(**(stored | environment.model_dump(exclude_unset=True)))
 
 

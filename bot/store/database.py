@@ -132,9 +132,15 @@ class Database:
         # SQLite's writers poll for the lock and can starve each other; one thread serves them in order.
         threads = 1 if url.get_backend_name() == "sqlite" else _POSTGRESQL_CONNECTIONS
         self._threads = ThreadPoolExecutor(threads, thread_name_prefix="store")
+        self._turns = asyncio.Semaphore(threads)
 
     async def run(self, work: Callable[[sa.Connection], _Result]) -> _Result:
         """Do `work` in one transaction, which is durable on return."""
+        async with self._turns:
+            return await self.run_next(work)
+
+    async def run_next(self, work: Callable[[sa.Connection], _Result]) -> _Result:
+        """The same, ahead of all that waits in `run`: for acknowledgements and heartbeats, which have deadlines."""
         return await asyncio.get_running_loop().run_in_executor(self._threads, self._transact, work)
 
     async def execute(self, statement: sa.Executable) -> None:

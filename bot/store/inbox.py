@@ -103,7 +103,7 @@ class Inbox:
     async def _write(self, arrivals: Sequence[tuple[Sequence[Letter], asyncio.Future[bool]]]) -> None:
         everything = [letter for letters, _ in arrivals for letter in letters]
         try:
-            new_keys = await self._database.run(lambda connection: _insert(connection, everything))
+            new_keys = await self._database.run_next(lambda connection: _insert(connection, everything))
         except Exception as error:  # noqa: BLE001  (each caller raises it)
             for _, stored in arrivals:
                 if not stored.done():

@@ -14,7 +14,7 @@ async def beat(database: Database, worker: str, seconds: float) -> None:
         insert = upsert(connection, workers).values(id=worker, **until)
         connection.execute(insert.on_conflict_do_update(index_elements=[workers.c.id], set_=until))
 
-    await database.run(write)
+    await database.run_next(write)
 
 
 async def retire(database: Database, worker: str) -> None:

@@ -1,4 +1,5 @@
 import asyncio
+import time
 
 import pytest
 
@@ -102,3 +103,12 @@ async def test_runs_come_back_newest_first_whatever_their_text(inbox, database):
     assert first == plain
     assert moment.tzinfo is not None
     assert odd.error == "caf\\udce9\\x00 '; --"
+
+
+async def test_a_webhook_is_stored_ahead_of_the_transactions_of_jobs(inbox, database):
+    slow = [asyncio.create_task(database.run(lambda _: time.sleep(0.01))) for _ in range(100)]
+    await asyncio.sleep(0)
+    await inbox.add([letter("urgent")])
+    still_waiting = sum(task.cancel() for task in slow)
+    await asyncio.wait(slow)
+    assert still_waiting > 10

@@ -9,7 +9,7 @@ from alembic.migration import MigrationContext
 
 from bot.settings.environment import Environment
 from bot.store.database import StoreUnavailable, database_url
-from bot.store.schema import open_database
+from bot.store.schema import open_database, schema_state
 from bot.store.tables import metadata
 from tests.fakes.serving import free_port
 
@@ -19,7 +19,7 @@ MIGRATE_ON_CUE = """
 import asyncio, sys
 from bot.settings.environment import Environment
 from bot.store.database import database_url
-from bot.store.schema import open_database
+from bot.store.schema import open_database, schema_state
 
 async def main():
     async with open_database(database_url(Environment(database_url=sys.argv[1]))):
@@ -42,6 +42,7 @@ async def test_the_migrations_make_the_tables_that_the_code_expects(database):
         return compare_metadata(context, metadata)
 
     assert await database.run(differences) == []
+    assert await database.run(schema_state) == "current"
 
 
 def test_processes_that_start_at_once_all_migrate_safely(url):
@@ -58,6 +59,7 @@ def test_processes_that_start_at_once_all_migrate_safely(url):
 
 async def test_a_database_of_a_later_release_is_refused(database, url):
     await database.execute(sa.text("UPDATE bbj_bot_schema SET version_num = 'future'"))
+    assert await database.run(schema_state) == "newer"
     with pytest.raises(StoreUnavailable, match="later release"):
         await open_and_close(database_url=url)
 
