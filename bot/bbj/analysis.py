@@ -6,10 +6,11 @@ from bot.bbj.compiler import Kind, Snippet
 from bot.bbj.excuses import excused
 from bot.bbj.mistakes.recovery import recover
 from bot.bbj.problems import Problem
+from bot.bbj.program import habits
 from bot.bbj.program.classes import Layout
 from bot.bbj.program.conditionals import conditional_problems
-from bot.bbj.program.imports import java_imports
-from bot.bbj.program.labels import default_labels, undefined_functions, undefined_labels
+from bot.bbj.program.index import Program
+from bot.bbj.program.labels import undefined_functions, undefined_labels
 from bot.bbj.program.members import layout_problems, member_problems
 from bot.bbj.program.numbering import numbering_problems
 from bot.bbj.program.pairing import pairing_problems
@@ -19,31 +20,36 @@ from bot.bbj.reading import Parsed, read
 def analyse(snippet: Snippet) -> list[Problem]:
     """At most one problem per logical line, in order. Raises `PastLimit`."""
     lines = read(snippet.text)
-    lines, problems = recover(lines, excused(lines, snippet.kind))
-    found = {problem.first: problem for problem in problems}
-    # A line that could not be mended may have been meant to open or close anything.
-    is_understood = all(problem.cure for problem in problems)
-    for problem in _across_lines(lines, snippet.kind, is_understood=is_understood):
-        earlier = found.setdefault(problem.first, problem)
-        if earlier.diagnostic.rule == "else-if" and problem.diagnostic.rule in ("else-if", "else-if-chain"):
-            # `ELSEIF` is misspelt in its line, but what mends it depends on the lines round it.
-            found[problem.first] = earlier._replace(cure=problem.cure if earlier.cure else ())
-        elif problem.is_error and not earlier.is_error:
-            found[problem.first] = problem
+    lines, faults = recover(lines, excused(lines, snippet.kind))
+    found = {problem.first: problem for problem in faults}
+    # The lines now stand as they were meant. Where that is a guess, or needs other lines, no cure may build on it.
+    unsettled = {number for fault in faults if len(fault.cure) != 1 for number in fault.numbers}
+    for problem in _across_lines(lines, snippet.kind, is_understood=not unsettled):
+        if any(edit.start_line in unsettled for edit in problem.cure):
+            problem = problem._replace(cure=())
+        found[problem.first] = _combined(found.get(problem.first), problem)
     return [found[number] for number in sorted(found)]
 
 
+def _combined(earlier: Problem | None, later: Problem) -> Problem:
+    if earlier is None or (later.is_error and not earlier.is_error):
+        return later
+    # What mends a misspelt `ELSE IF` depends on the lines round it.
+    return earlier._replace(cure=later.cure) if later.diagnostic.rule.startswith("else-if") else earlier
+
+
 def _across_lines(lines: Sequence[Parsed], kind: Kind, *, is_understood: bool) -> Iterator[Problem]:
-    layout, whole = Layout(lines), kind is not Kind.FRAGMENT
+    program, layout, whole = Program(lines), Layout(lines), kind is not Kind.FRAGMENT
     yield from member_problems(lines, layout)
     if whole:
         yield from layout_problems(lines, layout)
-        yield from numbering_problems(lines)
+        yield from numbering_problems(program)
     if kind is Kind.PROGRAM:
-        yield from undefined_labels(lines)
-        yield from undefined_functions(lines)
-    yield from java_imports(lines)
-    yield from default_labels(lines)
+        yield from undefined_labels(program)
+        yield from undefined_functions(program)
+        yield from habits.foreign_constants(program)
+    for find in (habits.java_imports, habits.default_labels, habits.quoted_words, habits.objects_in_numbers):
+        yield from find(program)
     for scope in layout.scopes(lines):
         chains = list(conditional_problems(scope, whole=whole))
         yield from chains

@@ -10,7 +10,7 @@ from bot.bbj.limits import PastLimit
 from bot.bbj.lines import Splice
 from bot.bbj.parser.expressions import SUFFIX_TYPES
 from bot.bbj.program.classes import Class, Layout
-from bot.bbj.program.labels import marked, undefined
+from bot.bbj.program.index import Program
 from bot.bbj.reading import DEPTH_CHANGE, Parsed, read
 
 
@@ -39,13 +39,13 @@ def compilable(snippet: Snippet) -> Compilable:
             draft.blank(parsed)
         else:
             kept.append(parsed)
-    layout = Layout(kept)
+    program, layout = Program(kept), Layout(kept)
     if snippet.kind is Kind.FRAGMENT:
         _complete_classes(draft, kept, layout)
-    _define_labels(draft, kept, layout)
-    _define_functions(draft, kept)
+    _define_labels(draft, program, layout)
+    _define_functions(draft, program)
     if draft.added or snippet.kind is Kind.FRAGMENT:
-        _drop_line_numbers(draft, kept)
+        _drop_line_numbers(draft, program)
     return draft.finished()
 
 
@@ -94,23 +94,23 @@ def _class_name(lines: Sequence[Parsed], owner: Class) -> str | None:
     return next((lines[member.first].written(member.mark.at) for member in constructors), None)
 
 
-def _define_labels(draft: _Draft, lines: Sequence[Parsed], layout: Layout) -> None:
+def _define_labels(draft: _Draft, program: Program, layout: Layout) -> None:
     """Define each missing label beside its first use in each method, since a method may not see those outside it."""
     scopes = {
-        lines[index].line.number: member.first
+        program.lines[index].line.number: member.first
         for owner in layout.classes
         for member in owner.members
         for index in range(member.first, member.last + 1)
     }
     defined = set()
-    for parsed, mark in undefined(lines, "jump", "label"):
+    for parsed, mark in program.undefined("jump", "label"):
         if (key := (scopes.get(parsed.line.number), mark.word)) not in defined:
             defined.add(key)
             draft.before(parsed, f"{mark.word}:")
 
 
-def _define_functions(draft: _Draft, lines: Sequence[Parsed]) -> None:
-    calls = {mark.word: (parsed, mark) for parsed, mark in undefined(lines, "function-call", "function")}
+def _define_functions(draft: _Draft, program: Program) -> None:
+    calls = {mark.word: (parsed, mark) for parsed, mark in program.undefined("function-call", "function")}
     for name, (parsed, mark) in calls.items():
         parameters = ",".join(f"p{number}!" for number in range(_argument_count(parsed.words, mark.at + 1)))
         value = '""' if SUFFIX_TYPES.get(name[-1]) == "string" else "0"
@@ -127,8 +127,8 @@ def _argument_count(words: list[str], opening: int) -> int:
     return count
 
 
-def _drop_line_numbers(draft: _Draft, lines: Sequence[Parsed]) -> None:
+def _drop_line_numbers(draft: _Draft, program: Program) -> None:
     """A program numbers all of its lines or none, and those added have no number."""
-    for parsed, mark in marked(lines, "line-number"):
+    for parsed, mark in program.marked("line-number"):
         if draft.lines[parsed.line.number - 1]:
             draft.replace(parsed, parsed.line.spliced([Splice(*parsed.span(mark.at), "")]).physical())

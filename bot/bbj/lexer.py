@@ -34,7 +34,7 @@ _TOKEN = re.compile(
 )
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _KINDS: dict[str, TokenKind] = {'"': "string", "$": "hex", "'": "mnemonic", ":": "path"}
-_NAME_STARTS = frozenset(string.ascii_letters + "_")
+NAME_STARTS = frozenset(string.ascii_letters + "_")  # and any letter beyond ASCII
 _DIGITS = frozenset(string.digits)
 
 
@@ -87,7 +87,7 @@ def kind_of(word: str) -> TokenKind:
 
 def is_name(word: str) -> bool:
     first = word[:1]
-    return first in _NAME_STARTS or first.isalpha() or "\udcc0" <= first <= "\udcff"
+    return first in NAME_STARTS or first.isalpha() or "\udcc0" <= first <= "\udcff"
 
 
 def is_plain_name(word: str) -> bool:

@@ -18,6 +18,10 @@ class Problem(NamedTuple):
     cure: tuple[Edit, ...]  # edits that need each other; none unless only one reading is plausible
 
     @property
+    def numbers(self) -> range:
+        return range(self.first, self.last + 1)
+
+    @property
     def is_error(self) -> bool:
         return self.diagnostic.severity == "error"
 

@@ -3,7 +3,7 @@
 from itertools import accumulate
 from typing import NamedTuple
 
-from bot.bbj.lexer import spans, words
+from bot.bbj.lexer import BLANKS, COMMENT, spans, words
 from bot.bbj.limits import MAX_FILE_BYTES, MAX_LINE_CHARACTERS, MAX_NESTING, PastLimit
 from bot.bbj.lines import Line, logical_lines
 from bot.bbj.parser.cursor import Fault, Mark
@@ -42,7 +42,18 @@ def read(text: str) -> list[Parsed]:
     """Every logical line that holds a token. Raises `PastLimit`."""
     if len(text) > MAX_FILE_BYTES:
         raise PastLimit(f"it is larger than {MAX_FILE_BYTES // 2**20} MiB")
-    return [parsed for parsed in map(read_line, logical_lines(text)) if parsed.words[0]]
+    lines = []
+    # A third of real lines repeat an earlier one, and what comments say makes no difference.
+    seen: dict[str, Parsed] = {}
+    for line in logical_lines(text):
+        code = line.text.strip(BLANKS)
+        if code[:4].lower() == "rem ":
+            code = COMMENT
+        if twin := seen.get(code):
+            lines.append(Parsed(line, twin.words, twin.marks, twin.fault))
+        elif code:
+            lines.append(seen.setdefault(code, read_line(line)))
+    return lines
 
 
 def read_line(line: Line) -> Parsed:

@@ -50,6 +50,9 @@ _WARNINGS = {
     "line-order": "Line numbers are out of order",
     "import-statement": "IMPORT stands where USE is meant",
     "method-return": "A method returns its value with RETURN rather than METHODRET",
+    "foreign-constant": "true or null is used as a constant, but is a variable that nothing assigns",
+    "mnemonic-text": "A word in single quotes is a mnemonic, where text seems meant",
+    "object-in-number": "A new object is assigned to a numeric variable",
     "default-label": "default: in a SWITCH is a label, not CASE DEFAULT",
 }
 

@@ -10,7 +10,6 @@ from bot.bbj.parser.verbs import VERBS
 from bot.bbj.parser.vocabulary import ACCESS_LEVELS, FUNCTIONS, KEYWORDS
 
 _RULE = "foreign-statement"
-_DECLARE_FIRST = "`DECLARE` takes no value; assign the variable on a line of its own."
 _CAMEL_CASE = re.compile(r"[a-z]{2,}(?:[A-Z][a-z0-9]*)+")
 _DECLARERS = ("class", "interface", "method", "field")
 _JAVA_MODIFIERS = ("final", "abstract", "synchronized", "override", "const")
@@ -87,7 +86,7 @@ def declared_with_value(scene: Scene) -> Mistake | None:
     if equals is None or not is_name(scene.word(equals - 1)):
         return None
     if scene.word(first) == "declare":
-        return scene.mistake(equals, _RULE, _DECLARE_FIRST) if scene.fault.reached == equals else None
+        return _split_declaration(scene, equals) if scene.fault.reached == equals else None
     type_words = [scene.word(at) for at in range(first, equals - 1)]
     is_dotted = all(map(is_plain_name, type_words[::2])) and set(type_words[1::2]) <= {"."} and type_words[-1] != "."
     is_scalar = type_words[0] in _SCALAR_TYPES and len(type_words) == 1
@@ -100,6 +99,12 @@ def declared_with_value(scene: Scene) -> Mistake | None:
         message = "An assignment names no type in BBj; the suffix gives it, and `DECLARE` an object's class."
         return scene.mistake(first, _RULE, message, scene.remove(first, equals - 1))
     return None
+
+
+def _split_declaration(scene: Scene, equals: int) -> Mistake:
+    message = "`DECLARE` takes no value; assign the variable on a line of its own."
+    mistake = scene.mistake(equals, _RULE, message, scene.remove(scene.first, equals - 1))
+    return mistake._replace(above=(scene.text[: scene.end(equals - 1)],), tentative=scene.first > 0)
 
 
 def member_access(scene: Scene) -> Mistake | None:

@@ -14,6 +14,7 @@ from bot.bbj.mistakes import (
     pasted,
     punctuation,
     renaming,
+    shapes,
     statements,
     strings,
     types,
@@ -57,13 +58,19 @@ _RECOGNISERS: tuple[_Recogniser, ...] = (
     statements.missing_statement,
     types.foreign_function,
     types.foreign_literal,
+    misspellings.misspelt_verb,
     misspellings.misspelt_keyword,
     declarations.missing_access_level,
     types.unused_result,
     renaming.reserved_name,
     renaming.field_suffix,
     types.wrong_type,
+    types.string_method,
+    shapes.channel_shape,
+    shapes.java_cast,
+    shapes.expression_shape,
     punctuation.missing_separator,
+    shapes.verb_shape,
 )
 # These try many readings of a line. They stay out of each other's trials, or the cost would multiply.
 _SEARCHES = (
@@ -74,7 +81,14 @@ _SEARCHES = (
 )
 # What a trial may find besides. Any other cure could make a wrong reading parse.
 _INDEPENDENT = frozenset(
-    {"foreign-operator", "rem-separator", "pasted-character", "foreign-statement", "foreign-comment"}
+    {
+        "foreign-operator",
+        "rem-separator",
+        "pasted-character",
+        "foreign-statement",
+        "foreign-comment",
+        "misspelt-keyword",
+    }
 )
 _MAX_MISTAKES = 24
 
@@ -108,7 +122,9 @@ def _cure(mistakes: list[Mistake], meant: Parsed) -> tuple[Edit, ...]:
     is_far_fetched = len(guesses) > 1 and "statement-separator" in guesses
     if is_far_fetched or len(renamings) > 1 or any(mistake.tentative for mistake in mistakes):
         return ()
-    return (rewritten(meant.line), *(renamings[0] if renamings else ()))
+    edit = rewritten(meant.line)
+    above = tuple(line for mistake in mistakes for line in mistake.above)
+    return (Edit(edit.start_line, edit.end_line, (*above, *edit.lines)), *(renamings[0] if renamings else ()))
 
 
 def _mend(parsed: Parsed, setting: Setting, *, searching: bool) -> tuple[list[Mistake], Parsed]:

@@ -1,5 +1,7 @@
 """Keywords and built-in functions with a slip of the fingers in them."""
 
+from functools import lru_cache
+
 from bot.bbj.lexer import COMMENT, is_name, is_plain_name
 from bot.bbj.mistakes.scene import Mistake, Reading, Scene, cheapest
 from bot.bbj.mistakes.statements import CLOSERS
@@ -23,8 +25,8 @@ def misspelt_keyword(scene: Scene) -> Mistake | None:
     meant: dict[Reading, tuple[int, str]] = {
         (scene.respell(at, keyword),): (at, keyword)
         for at in _suspects(scene)
-        for keyword in nearest(scene.word(at), _CANDIDATES)
-        if keyword != COMMENT or _reads_as_comment(scene, at)
+        for keyword in _keywords_near(scene.word(at))
+        if _may_stand(scene, at, keyword)
     }
     costs = {reading: _oddness(scene, *meant[reading]) for reading in scene.viable(meant)}
     if not costs:
@@ -37,6 +39,27 @@ def misspelt_keyword(scene: Scene) -> Mistake | None:
     return scene.mistake(at, "misspelt-keyword", message, *ranked[0])._replace(tentative=not cure)
 
 
+def misspelt_verb(scene: Scene) -> Mistake | None:
+    """The plainest case of the above, which may also be mended while another mistake's readings are on trial."""
+    is_plain = scene.fault.rule == "unknown-statement" and not _EVERYDAY.isdisjoint(
+        _keywords_near(scene.word(scene.first))
+    )
+    mistake = misspelt_keyword(scene) if is_plain and not scene.settle else None
+    return mistake if mistake and mistake.cure[0].text.lower() != COMMENT else None
+
+
+@lru_cache(maxsize=1024)
+def _keywords_near(word: str) -> list[str]:
+    return nearest(word, _CANDIDATES)
+
+
+def _may_stand(scene: Scene, at: int, keyword: str) -> bool:
+    if keyword == COMMENT:
+        return _reads_as_comment(scene, at)
+    is_only_a_function = keyword not in KEYWORDS and keyword not in VERBS and keyword not in OPTIONS | SYMBOLIC_LABELS
+    return scene.word(at + 1) == "(" or not is_only_a_function
+
+
 def _suspects(scene: Scene) -> list[int]:
     first, fault = scene.first, scene.fault
     places = {first, first + 1, first + 2, fault.at, fault.reached - 2, fault.reached - 1, fault.reached}
@@ -47,7 +70,7 @@ def _may_be_slip(scene: Scene, at: int) -> bool:
     word = scene.word(at)
     if not is_plain_name(word) or len(word) < 2 or scene.word(at - 1) in (".", "#"):
         return False
-    if word in _CANDIDATES:
+    if word in _CANDIDATES or word in VERBS:
         # One keyword is typed for another, such as `fi` for `if`, only if it makes no sense from the start.
         is_variable = scene.fault.rule == "reserved-word" and scene.parses(scene.replace(at, "name"))
         return word not in _EVERYDAY - {"fi", "or", "end"} and scene.word(at + 1) != "(" and not is_variable

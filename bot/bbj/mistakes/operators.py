@@ -58,6 +58,8 @@ def _equivalent(scene: Scene, at: int) -> Mistake | None:
         if scene.text.startswith(operator, start):
             if operator == "==" and _is_tight_not_equal(scene, at - 1):
                 return None
+            if operator == ":=" and scene.value_start(at, POWER) > scene.first + 1:
+                return scene.mistake(at, _RULE, "BBj has no `:=`, and no named arguments.")
             cure = Splice(start, start + len(operator), own)
             is_lambda = operator in ("=>", "->") and scene.word(at - 1)[-1] != "!" and scene.word(at + 2) == "{"
             is_sure = not is_lambda and (operator != "->" or scene.touches(at))

@@ -16,6 +16,8 @@ _STRUCTURE: dict[str, Role] = {role: role for role in _ROLES}
 
 def recover(lines: Sequence[Parsed], excused: Collection[int]) -> tuple[list[Parsed], list[Problem]]:
     """The lines as they were meant, and their problems. `excused` holds the numbers of lines that may stay faulty."""
+    if not any(parsed.fault and parsed.line.number not in excused for parsed in lines):
+        return list(lines), []
     survey, nesting = Survey(lines), Nesting()
     meant: list[Parsed] = []
     problems: list[Problem] = []

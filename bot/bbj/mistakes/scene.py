@@ -26,6 +26,7 @@ class Mistake(NamedTuple):
     offset: int
     cure: Reading = ()  # empty unless only one reading is plausible
     elsewhere: tuple[Edit, ...] = ()  # what the cure needs in other lines
+    above: tuple[str, ...] = ()  # lines that the cure adds before this one
     tentative: bool = False  # the cure shows what kind of line this is, but is not sure enough to offer
 
 

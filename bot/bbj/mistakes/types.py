@@ -4,6 +4,7 @@ from bot.bbj.lexer import is_name, is_number
 from bot.bbj.mistakes.renaming import renamed
 from bot.bbj.mistakes.scene import Mistake, Scene
 from bot.bbj.parser.cursor import Operand
+from bot.bbj.parser.expressions import POWER
 from bot.bbj.parser.vocabulary import FUNCTIONS, SYSTEM_VARIABLES
 
 _RULE = "type-mismatch"
@@ -24,6 +25,7 @@ _EQUIVALENTS = {
     **dict.fromkeys(("ucase", "upper"), ("cvs", ",4")),
     **dict.fromkeys(("lcase", "lower"), ("cvs", ",8")),
 }
+_METHODS = {"length": "length", "trim": "trim", "touppercase": "upper", "tolowercase": "lower"}
 _ADVICE = {
     **dict.fromkeys(("mid", "left", "right", "substr", "substring"), "take a substring as `text$(from,length)`"),
     **dict.fromkeys(("instr", "indexof"), "search with `POS(part$=text$)`"),
@@ -165,3 +167,16 @@ def foreign_literal(scene: Scene) -> Mistake | None:
     else:
         return None
     return scene.mistake(at, "foreign-operator", message)
+
+
+def string_method(scene: Scene) -> Mistake | None:
+    """`name$.length()`, and the other methods of Java's strings that a function replaces"""
+    at = scene.fault.at
+    if scene.fault.rule != "string-method" or scene.word(at) not in _METHODS or not scene.says(at + 1, "(", ")"):
+        return None
+    own, extra = _EQUIVALENTS[_METHODS[scene.word(at)]]
+    start = scene.value_start(at - 1, POWER)
+    start += scene.word(start) in ("-", "!")
+    message = f"A plain string has no methods; write `{own.upper()}(…{extra})`."
+    cure = (scene.before(start, scene.keyword(own) + "("), scene.replace(at - 1, extra + ")", at + 3))
+    return scene.mistake(at, "string-method", message, *cure)

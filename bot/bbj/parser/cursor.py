@@ -39,7 +39,8 @@ Role = Literal[
     "return-value",
     "object-in-number",
     "import",
-    "tight-not-equal",
+    "constant",
+    "mnemonic",
 ]
 
 STATEMENT_ENDS = frozenset({END, ";", "else", "fi", "endif", COMMENT})

@@ -2,7 +2,7 @@
 
 import re
 
-from bot.bbj.lexer import COMMENT, is_name, is_number, is_plain_name
+from bot.bbj.lexer import COMMENT, NAME_STARTS, is_name, is_number, is_plain_name
 from bot.bbj.parser.cursor import Cursor, Operand, Type
 from bot.bbj.parser.vocabulary import (
     FUNCTION_OPTIONS,
@@ -30,7 +30,7 @@ SUFFIX_TYPES: dict[str, Type] = {"$": "string", "%": "number", "!": "any"}
 
 _UNARY = frozenset("-+!")
 _CHAIN = frozenset(".([")
-_KEYWORDS = RESERVED | {COMMENT, "not"}
+_KEYWORDS = RESERVED | {COMMENT, "not", "true", "null"}
 _HEX = re.compile(r"\$[0-9a-f]*\$")  # the manual wants an even number of digits, but working programs have odd ones
 _MNEMONIC = re.compile(r"'[-+]?\w+'")
 
@@ -77,7 +77,7 @@ def string(cursor: Cursor) -> None:
 
 def operand(cursor: Cursor) -> Type:
     word = cursor.words[cursor.at]
-    if is_name(word):
+    if word[:1] in NAME_STARTS or (word > "z" and is_name(word)):
         found = _named(cursor, word)
     elif word[:1] == '"' and word != '"':
         cursor.at += 1
@@ -177,6 +177,10 @@ def _keyword(cursor: Cursor, word: str) -> Type:
     if word in SYSTEM_VARIABLES:
         cursor.at += 3 if cursor.peek(1) == "(" and cursor.peek(2) == ")" else 1
         return SYSTEM_VARIABLES[word]
+    if word in ("true", "null"):
+        cursor.mark("constant", cursor.at)
+        cursor.at += 1
+        return "number"
     if word == "not":
         following = cursor.peek(1)
         if following == "#" or (is_name(following) and following not in RESERVED and following not in PRECEDENCE):
@@ -228,8 +232,7 @@ def _punctuated(cursor: Cursor, word: str) -> Type:
         _one_or_two_numbers(cursor)
     elif _MNEMONIC.fullmatch(word):
         cursor.at += 1
-        if cursor.peek() == "(":
-            _arguments(cursor)
+        _arguments(cursor) if cursor.peek() == "(" else cursor.mark("mnemonic", cursor.at - 1)
     elif _HEX.fullmatch(word):
         cursor.at += 1
     elif len(word) > 1 and word[0] == "$":

@@ -32,7 +32,8 @@ def _line(cursor: Cursor) -> None:
             raise cursor.fault("line-number", f"Line numbers run up to {_MAX_LINE_NUMBER}.")
         cursor.mark("line-number", 0)
         cursor.at = cursor.statement = 1
-    if words[cursor.at + 1] == ":" and is_plain_name(words[cursor.at]) and words[cursor.at] != "else":
+    name, following = words[cursor.at : cursor.at + 2]
+    if following == ":" and is_plain_name(name) and name != "else" and words[cursor.at + 2] not in (":", "="):
         _label(cursor)
     _statements(cursor)
 

@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 
-from bot.bbj.parser.cursor import Mark, Role
+from bot.bbj.parser.cursor import Mark
 from bot.bbj.parser.vocabulary import SYMBOLIC_LABELS
 from bot.bbj.problems import Problem, problem_at, quoted, respelt
+from bot.bbj.program.index import Program
 from bot.bbj.reading import Parsed
-from bot.bbj.spelling import cased_like, nearest
+from bot.bbj.spelling import nearest
 
 # Looking for the name that was meant costs a pass over all names, so only so many comparisons are made.
 _MAX_COMPARISONS = 50_000
@@ -17,22 +18,13 @@ _LIKENESS = 0.85
 _DIGITS = re.compile(r"[0-9]+")
 
 
-def marked(lines: Sequence[Parsed], role: Role) -> Iterator[tuple[Parsed, Mark]]:
-    return ((parsed, mark) for parsed in lines for mark in parsed.marks if mark.role == role)
-
-
-def undefined(lines: Sequence[Parsed], use: Role, definition: Role) -> list[tuple[Parsed, Mark]]:
-    defined = {mark.word for _, mark in marked(lines, definition)}
-    return [(parsed, mark) for parsed, mark in marked(lines, use) if mark.word not in defined]
-
-
-def undefined_labels(lines: Sequence[Parsed]) -> Iterator[Problem]:
-    missing = undefined(lines, "jump", "label")
+def undefined_labels(program: Program) -> Iterator[Problem]:
+    missing = program.undefined("jump", "label")
     if not missing:
         return
-    labels = {mark.word: (parsed, mark) for parsed, mark in marked(lines, "label")}
+    labels = {mark.word: (parsed, mark) for parsed, mark in program.marked("label")}
     # A label is also reached by its name in a string, as a callback is.
-    mentions = Counter(word.strip('"') for parsed in lines for word in parsed.words)
+    mentions = Counter(word.strip('"') for parsed in program.lines for word in parsed.words)
     spellings: dict[str, str] = {}
     for count, (parsed, mark) in enumerate(_first_in_each_line(missing)):
         similar = _similar(mark.word, labels) if count * len(labels) < _MAX_COMPARISONS else []
@@ -51,13 +43,13 @@ def undefined_labels(lines: Sequence[Parsed]) -> Iterator[Problem]:
         yield problem_at(parsed, mark.at, "undefined-label", "The label {found} is not defined." + question, cure)
 
 
-def undefined_functions(lines: Sequence[Parsed]) -> Iterator[Problem]:
-    missing = undefined(lines, "function-call", "function")
+def undefined_functions(program: Program) -> Iterator[Problem]:
+    missing = program.undefined("function-call", "function")
     # `fname$(1,3)` is a substring if the name is ever used without parentheses.
     names = {mark.word for _, mark in missing}
     variables = {
         word
-        for parsed in (lines if missing else ())
+        for parsed in (program.lines if missing else ())
         for word, following in zip(parsed.words, parsed.words[1:], strict=False)
         if word in names and (following != "(" or "dim" in parsed.words)
     }
@@ -65,18 +57,6 @@ def undefined_functions(lines: Sequence[Parsed]) -> Iterator[Problem]:
         if mark.word not in variables:
             variables.add(mark.word)  # once is enough
             yield problem_at(parsed, mark.at, "undefined-function", "No `DEF` in this program defines {found}.")
-
-
-def default_labels(lines: Sequence[Parsed]) -> Iterator[Problem]:
-    """Java's `default:`, which compiles as a label that nothing reaches."""
-    labels = [(parsed, mark) for parsed, mark in marked(lines, "label") if mark.word == "default"]
-    if labels and any(marked(lines, "switch")) and all(mark.word != "default" for _, mark in marked(lines, "jump")):
-        for parsed, mark in labels:
-            case = cased_like(parsed.written(mark.at), "case default")
-            separator = ";" if parsed.words[mark.at + 2] else ""
-            cure = respelt(parsed, mark.at, case + separator, until=mark.at + 2)
-            message = "`default:` is only a label; the branch for all other values is `CASE DEFAULT`."
-            yield problem_at(parsed, mark.at, "default-label", message, [cure])
 
 
 def _first_in_each_line(uses: list[tuple[Parsed, Mark]]) -> list[tuple[Parsed, Mark]]:

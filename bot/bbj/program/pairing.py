@@ -17,7 +17,10 @@ _PAIRS: dict[Role, tuple[Role, str]] = {
 
 def pairing_problems(scope: Sequence[Parsed]) -> Iterator[Problem]:
     marks = [(parsed, mark) for parsed in scope for mark in parsed.marks]
+    roles = {mark.role for _, mark in marks}
     for opener, (closer, spelling) in _PAIRS.items():
+        if opener not in roles and closer not in roles:
+            continue
         own = [(parsed, mark) for parsed, mark in marks if mark.role in (opener, closer)]
         if any(_is_unclear(parsed, mark) for parsed, mark in own):
             continue
@@ -30,6 +33,8 @@ def pairing_problems(scope: Sequence[Parsed]) -> Iterator[Problem]:
 
 def _is_unclear(parsed: Parsed, mark: Mark) -> bool:
     """A loop may have a second `NEXT` in an `IF`, and authors close `IF a IF b` with one `ENDIF` or with two."""
+    if len(parsed.marks) == 1:
+        return False
     roles = [own.role for own in parsed.marks]
     return roles.count("if") > 1 if mark.role in ("if", "fi") else "one-line-if" in roles
 

@@ -21,7 +21,7 @@ def repair(snippet: Snippet, errors: Iterable[Diagnostic]) -> dict[Diagnostic, E
     draft = _Draft(snippet.text)
     try:
         problems = analyse(snippet)
-        by_line = {number: problem for problem in problems for number in _numbers(problem)}
+        by_line = {number: problem for problem in problems for number in problem.numbers}
         asked = {error: by_line[error.line] for error in errors if error.line in by_line}
         asked = {error: found for error, found in asked.items() if found.is_error or error == found.diagnostic}
         pending = list(dict.fromkeys(asked.values()))
@@ -34,10 +34,6 @@ def repair(snippet: Snippet, errors: Iterable[Diagnostic]) -> dict[Diagnostic, E
         return {}
     edits = draft.edits(failed=pending)
     return {error: edits[found.first] for error, found in asked.items() if found.first in edits}
-
-
-def _numbers(problem: Problem) -> range:
-    return range(problem.first, problem.last + 1)
 
 
 class _Draft:

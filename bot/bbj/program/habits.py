@@ -1,0 +1,65 @@
+"""Habits from other languages that BBj accepts, but reads as something else."""
+
+import re
+from collections.abc import Iterator
+
+from bot.bbj.lexer import is_plain_name
+from bot.bbj.problems import Problem, problem_at, respelt
+from bot.bbj.program.index import Program
+from bot.bbj.spelling import cased_like
+
+_CONSTANTS = {"true": "1", "null": "null()"}  # an unassigned `false` is 0, as it should be
+_WORD = re.compile(r"'(?:[A-Z][a-z]{2,}|[a-z]{4,})'")
+_TAKE_MNEMONICS = frozenset({"print", "?", "write", "input", "inpute", "inputn", "read", "iolist"})
+_ASSIGNING = frozenset({"enter", "read", "dread", "input", "call", "for", "def", "method", "declare"})
+
+
+def java_imports(program: Program) -> Iterator[Problem]:
+    """`IMPORT` is a keyword whose use is not on record."""
+    for parsed, mark in program.marked("import"):
+        name, dot = parsed.words[mark.at + 1 : mark.at + 3]
+        if (is_plain_name(name) and dot == ".") or name.startswith("::"):
+            cure = respelt(parsed, mark.at, cased_like(parsed.written(mark.at), "use"))
+            yield problem_at(parsed, mark.at, "import-statement", "BBj names a class with `USE`, not {found}.", [cure])
+
+
+def default_labels(program: Program) -> Iterator[Problem]:
+    """Java's `default:`, which compiles as a label that nothing reaches."""
+    labels = [(parsed, mark) for parsed, mark in program.marked("label") if mark.word == "default"]
+    if labels and program.marked("switch") and all(mark.word != "default" for _, mark in program.marked("jump")):
+        for parsed, mark in labels:
+            case = cased_like(parsed.written(mark.at), "case default")
+            separator = ";" if parsed.words[mark.at + 2] else ""
+            cure = respelt(parsed, mark.at, case + separator, until=mark.at + 2)
+            message = "`default:` is only a label; the branch for all other values is `CASE DEFAULT`."
+            yield problem_at(parsed, mark.at, "default-label", message, [cure])
+
+
+def foreign_constants(program: Program) -> Iterator[Problem]:
+    uses = program.marked("constant")
+    assigned = {
+        mark.word
+        for parsed, mark in uses
+        if parsed.words[mark.at + 1] == "=" or not _ASSIGNING.isdisjoint(parsed.words[: mark.at])
+    }
+    for parsed, mark in uses:
+        if mark.word not in assigned:
+            meant = _CONSTANTS[mark.word]
+            message = f"{{found}} is an ordinary variable in BBj, and 0 since nothing assigns it; write `{meant}`."
+            yield problem_at(parsed, mark.at, "foreign-constant", message, [respelt(parsed, mark.at, meant)])
+
+
+def quoted_words(program: Program) -> Iterator[Problem]:
+    """`setText('Hello')`. Mnemonics are in capitals or short, and mostly printed."""
+    for parsed, mark in program.marked("mnemonic"):
+        if len(mark.word) > 4 and _TAKE_MNEMONICS.isdisjoint(parsed.words) and _WORD.fullmatch(parsed.written(mark.at)):
+            cure = respelt(parsed, mark.at, f'"{parsed.written(mark.at)[1:-1]}"')
+            message = "{found} is a mnemonic, not text; text goes in double quotes."
+            yield problem_at(parsed, mark.at, "mnemonic-text", message, [cure])
+
+
+def objects_in_numbers(program: Program) -> Iterator[Problem]:
+    for parsed, mark in program.marked("object-in-number"):
+        if is_plain_name(mark.word):
+            message = "{found} can hold only a number, so this fails when it runs; an object's variable ends in `!`."
+            yield problem_at(parsed, mark.at, "object-in-number", message)
