@@ -1,6 +1,8 @@
 """`bbj-bot align`."""
 
 import asyncio
+import atexit
+import gc
 import os
 import signal
 from collections.abc import Sequence
@@ -46,6 +48,7 @@ def align(
     output_format: Annotated[_Format, typer.Option("--format", help="The form of the report.")] = "text",
 ) -> None:
     """Check pending subtasks against their task and story, before they are built."""
+    atexit.register(gc.freeze)  # or Python spends a second collecting the SDK's classes on its way out
     try:
         conclusion = _settle(asyncio.run(_check(paths)), mode, output_format)
     except KeyboardInterrupt:
