@@ -6,9 +6,9 @@ from bot.bbj.compiler import Kind, Snippet
 from bot.bbj.excuses import excused
 from bot.bbj.mistakes.recovery import recover
 from bot.bbj.problems import Problem
-from bot.bbj.program import habits
 from bot.bbj.program.classes import Layout
 from bot.bbj.program.conditionals import conditional_problems
+from bot.bbj.program.habits import foreign_constants, habit_problems
 from bot.bbj.program.index import Program
 from bot.bbj.program.labels import undefined_functions, undefined_labels
 from bot.bbj.program.members import layout_problems, member_problems
@@ -47,9 +47,8 @@ def _across_lines(lines: Sequence[Parsed], kind: Kind, *, is_understood: bool) -
     if kind is Kind.PROGRAM:
         yield from undefined_labels(program)
         yield from undefined_functions(program)
-        yield from habits.foreign_constants(program)
-    for find in (habits.java_imports, habits.default_labels, habits.quoted_words, habits.objects_in_numbers):
-        yield from find(program)
+        yield from foreign_constants(program)
+    yield from habit_problems(program)
     for scope in layout.scopes(lines):
         chains = list(conditional_problems(scope, whole=whole))
         yield from chains

@@ -24,7 +24,7 @@ def recover(lines: Sequence[Parsed], excused: Collection[int]) -> tuple[list[Par
     index = 0
     while index < len(lines):
         parsed = lines[index]
-        if parsed.fault and parsed.line.number not in excused:
+        if (fault := parsed.fault) and parsed.line.number not in excused:
             follows_sound_line = index > 0 and meant[-1] is lines[index - 1] and not meant[-1].fault
             spread = block_comment(lines, index, survey) or broken_statement(
                 lines, index, survey, may_look_back=follows_sound_line
@@ -34,7 +34,7 @@ def recover(lines: Sequence[Parsed], excused: Collection[int]) -> tuple[list[Par
                     nesting.forget(meant.pop())
                 problem, parsed, index = spread.problem, spread.meant, spread.last
             else:
-                problem, mended = diagnose(parsed, parsed.fault, Setting(survey, nesting.innermost, nesting.in_class))
+                problem, mended = diagnose(parsed, fault, Setting(survey, nesting.innermost, nesting.in_class))
                 parsed = mended._replace(marks=[*mended.marks, *_lost_marks(parsed, mended, survey)])
             problems.append(problem)
         nesting.take(parsed)

@@ -60,8 +60,9 @@ def wrong_quotes(scene: Scene) -> Mistake | None:
     at = scene.fault.reached
     message = "Text goes in double quotes; single quotes are for mnemonics such as `'LF'`."
     if scene.word(at) == "`" and (text := _BACKTICKS.match(scene.text, scene.start(at))):
-        cure = () if "${" in text[0] else (Splice(*text.span(), _double_quoted(text[0])),)
-        return scene.mistake(at, "string-quotes", "Text goes in double quotes, not backticks.", *cure)
+        requoted = Splice(*text.span(), _double_quoted(text[0]))
+        mistake = scene.mistake(at, "string-quotes", "Text goes in double quotes, not backticks.", requoted)
+        return mistake._replace(tentative="${" in text[0])
     if scene.word(at)[:1] != "'" or (scene.ends_value(at - 1) and scene.word(at - 1) not in (*VERBS, ")")):
         return None
     if scene.word(at) == "'":

@@ -170,13 +170,13 @@ def foreign_literal(scene: Scene) -> Mistake | None:
 
 
 def string_method(scene: Scene) -> Mistake | None:
-    """`name$.length()`, and the other methods of Java's strings that a function replaces"""
+    """`str(n).trim()`, and the other methods of Java's strings that a function replaces"""
     at = scene.fault.at
     if scene.fault.rule != "string-method" or scene.word(at) not in _METHODS or not scene.says(at + 1, "(", ")"):
         return None
     own, extra = _EQUIVALENTS[_METHODS[scene.word(at)]]
     start = scene.value_start(at - 1, POWER)
     start += scene.word(start) in ("-", "!")
-    message = f"A plain string has no methods; write `{own.upper()}(…{extra})`."
+    message = f"A function's string has no methods; write `{own.upper()}(…{extra})`."
     cure = (scene.before(start, scene.keyword(own) + "("), scene.replace(at - 1, extra + ")", at + 3))
     return scene.mistake(at, "string-method", message, *cure)

@@ -41,6 +41,7 @@ Role = Literal[
     "import",
     "constant",
     "mnemonic",
+    "string-call",
 ]
 
 STATEMENT_ENDS = frozenset({END, ";", "else", "fi", "endif", COMMENT})

@@ -2,7 +2,8 @@
 
 from bot.bbj.lexer import COMMENT, END, is_name, is_plain_name
 from bot.bbj.parser.cursor import Cursor, Role
-from bot.bbj.parser.expressions import SUFFIX_TYPES, array_type, type_name, typed
+from bot.bbj.parser.expressions import SUFFIX_TYPES, typed
+from bot.bbj.parser.names import array_type, type_name
 from bot.bbj.parser.vocabulary import ACCESS_LEVELS
 
 # The types whose values a variable can hold without a `!`.

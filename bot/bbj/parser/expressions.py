@@ -4,13 +4,12 @@ import re
 
 from bot.bbj.lexer import COMMENT, NAME_STARTS, is_name, is_number, is_plain_name
 from bot.bbj.parser.cursor import Cursor, Operand, Type
+from bot.bbj.parser.names import array_type, at_option, line_reference, type_name
 from bot.bbj.parser.vocabulary import (
     FUNCTION_OPTIONS,
     FUNCTIONS,
     LABEL_OPTIONS,
-    OPTIONS,
     RESERVED,
-    SYMBOLIC_LABELS,
     SYSTEM_STRINGS,
     SYSTEM_VARIABLES,
     VALUE_OPTIONS,
@@ -106,39 +105,6 @@ def variable(cursor: Cursor) -> Type:
     return found
 
 
-def type_name(cursor: Cursor) -> None:
-    """`Name`, `dotted.Name` or `::path::Name`, where `@` marks a client-side class."""
-    if cursor.peek().startswith("::"):
-        cursor.at += 1
-    _class_name(cursor)
-    while cursor.accept("."):
-        _class_name(cursor)
-    cursor.accept("@")
-
-
-def array_type(cursor: Cursor) -> None:
-    type_name(cursor)
-    while cursor.peek() == "[" and cursor.peek(1) == "]":
-        cursor.at += 2
-
-
-def line_reference(cursor: Cursor) -> None:
-    word = cursor.peek()
-    if word == "*":
-        cursor.at += 1
-        if cursor.peek() not in SYMBOLIC_LABELS:
-            raise cursor.expected("a symbolic label such as `*NEXT`")
-    elif is_plain_name(word):
-        cursor.mark("jump", cursor.at)
-    elif not word.isdecimal():
-        raise cursor.expected("a label or a line number")
-    cursor.at += 1
-
-
-def at_option(cursor: Cursor, ahead: int = 0) -> bool:
-    return cursor.peek(ahead) in OPTIONS and cursor.peek(ahead + 1) == "="
-
-
 def option(cursor: Cursor) -> None:
     """`NAME=value`"""
     name = cursor.peek()
@@ -147,13 +113,6 @@ def option(cursor: Cursor) -> None:
         line_reference(cursor)
     else:
         typed(cursor, VALUE_OPTIONS[name])
-
-
-def _class_name(cursor: Cursor) -> None:
-    # Java's name for a nested class, `Map$Entry`, is cut after the dollar sign.
-    while cursor.peek().endswith("$") and is_name(cursor.peek()) and is_plain_name(cursor.peek(1)):
-        cursor.at += 1
-    cursor.plain_name("a class name")
 
 
 def _named(cursor: Cursor, word: str) -> Type:
@@ -285,8 +244,7 @@ def _dotted(cursor: Cursor, owner: Type) -> Type:
     following = cursor.words[cursor.at]
     if _is_called(cursor, name):
         if owner == "string":
-            message = "A plain string has no methods; put it in a `!` variable first, or use a function."
-            raise cursor.fault("string-method", message, cursor.at - 1)
+            cursor.mark("string-call", cursor.at - 1)
         _arguments(cursor)
         return "call"
     if following == "@" and cursor.peek(1) == ".":
@@ -339,6 +297,9 @@ def _arguments(cursor: Cursor) -> None:
 def _function(cursor: Cursor, name: str) -> Type:
     if signature := FUNCTIONS.get(name):
         _built_in(cursor, signature)
+        if signature.result == "string" and cursor.peek() == "." and cursor.peek(2) == "(":
+            message = "A function's string has no methods; put it in a `!` variable first, or use another function."
+            raise cursor.fault("string-method", message, cursor.at + 1)
         return signature.result
     if name == "cast":
         return _cast(cursor)

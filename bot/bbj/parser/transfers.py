@@ -1,17 +1,8 @@
 """Verbs that move data through a channel: input, output, files and SQL. Each function starts after its verb."""
 
 from bot.bbj.parser.cursor import STATEMENT_ENDS, Cursor
-from bot.bbj.parser.expressions import (
-    COMPARISON,
-    PRECEDENCE,
-    at_option,
-    expression,
-    line_reference,
-    number,
-    option,
-    string,
-    variable,
-)
+from bot.bbj.parser.expressions import COMPARISON, PRECEDENCE, expression, number, option, string, variable
+from bot.bbj.parser.names import at_option, line_reference
 
 
 def options(cursor: Cursor) -> None:
@@ -98,15 +89,21 @@ def select(cursor: Cursor) -> None:
     channel(cursor)
     variable(cursor)
     if cursor.accept(":"):
-        expression(cursor)
+        values(cursor)
     cursor.expect("from")
-    string(cursor)
+    values(cursor)
     while cursor.peek() in ("where", "sortby", "limit", "mode"):
         cursor.at += 1
         cursor.accept("=")
-        expression(cursor)
-        while cursor.accept(","):
-            expression(cursor)
+        values(cursor)
+
+
+def values(cursor: Cursor) -> None:
+    """One or more values or options, of any type."""
+    while True:
+        option(cursor) if at_option(cursor) else expression(cursor)
+        if not cursor.accept(","):
+            return
 
 
 def keyed_file(cursor: Cursor) -> None:

@@ -5,19 +5,9 @@ from collections.abc import Callable
 from bot.bbj.lexer import COMMENT, is_name
 from bot.bbj.parser import declarations, transfers
 from bot.bbj.parser.cursor import Cursor, Operand, Role, Type
-from bot.bbj.parser.expressions import (
-    COMPARISON,
-    OPPOSITE,
-    at_option,
-    expression,
-    line_reference,
-    number,
-    option,
-    string,
-    typed,
-    variable,
-)
-from bot.bbj.parser.transfers import options
+from bot.bbj.parser.expressions import COMPARISON, OPPOSITE, expression, number, option, string, typed, variable
+from bot.bbj.parser.names import at_option, line_reference
+from bot.bbj.parser.transfers import options, values
 from bot.bbj.parser.vocabulary import ACCESS_LEVELS, parameters
 
 _Reader = Callable[[Cursor], object]
@@ -86,14 +76,6 @@ def _operands(letters: str) -> _Reader:
             raise cursor.expected("`,` and another value" if count else "a value")
 
     return read
-
-
-def _values(cursor: Cursor) -> None:
-    """One or more values or options, of any type."""
-    while True:
-        option(cursor) if at_option(cursor) else expression(cursor)
-        if not cursor.accept(","):
-            return
 
 
 def _variables(cursor: Cursor) -> None:
@@ -235,7 +217,7 @@ def _rename(cursor: Cursor) -> None:
 
 def _callback(cursor: Cursor) -> None:
     cursor.expect("(")
-    _values(cursor)
+    values(cursor)
     cursor.close(")")
 
 
@@ -254,7 +236,7 @@ _READERS: dict[str, _Reader] = {
     "redim dread enter": _variables,
     "clear begin": _clear,
     "field": _field,
-    "data": _values,
+    "data": values,
     "iolist": transfers.items,
     "restore": _optional(line_reference),
     "table": _table,
@@ -304,7 +286,7 @@ _READERS: dict[str, _Reader] = {
     "select": transfers.select,
     # Files
     "direct sort indexed serial string": _operands("s/nnnaa"),
-    "fulltext file xfile initfile fileopt erase": _values,
+    "fulltext file xfile initfile fileopt erase": values,
     "mkeyed vkeyed xkeyed": transfers.keyed_file,
     "rename": _rename,
     "mkdir rmdir chdir prefix setopts setday": _operands("s"),

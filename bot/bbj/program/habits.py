@@ -63,3 +63,16 @@ def objects_in_numbers(program: Program) -> Iterator[Problem]:
         if is_plain_name(mark.word):
             message = "{found} can hold only a number, so this fails when it runs; an object's variable ends in `!`."
             yield problem_at(parsed, mark.at, "object-in-number", message)
+
+
+def string_calls(program: Program) -> Iterator[Problem]:
+    """The compiler refuses a method on a function's string. For other strings no verdict is on record."""
+    for parsed, mark in program.marked("string-call"):
+        message = "Methods such as {found} belong to objects; put the string in a `!` variable, or use a function."
+        yield problem_at(parsed, mark.at, "string-variable-method", message)
+
+
+def habit_problems(program: Program) -> Iterator[Problem]:
+    """What can be told without knowing the rest of the program."""
+    for find in (java_imports, default_labels, quoted_words, objects_in_numbers, string_calls):
+        yield from find(program)

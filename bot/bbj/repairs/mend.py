@@ -80,7 +80,7 @@ class _Draft:
             if origin in now:
                 now[origin].append(line)
         changed = {number: lines for number, lines in now.items() if lines != [self._original[number - 1]]}
-        edits = {}
+        edits: dict[int, Edit] = {}
         for first, last, members in _merged(groups.values(), changed):
             lines = (line for at in range(first, last + 1) for line in changed.get(at, [self._original[at - 1]]))
             edits |= dict.fromkeys(members, Edit(first, last, tuple(lines)))
