@@ -1,16 +1,15 @@
 """`bbj-bot align`."""
 
 import asyncio
-import atexit
-import gc
 import os
 import signal
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import Annotated, Literal
+from typing import Literal, get_args
 
-import typer
+import click
 
 from bot.checks.alignment.check import Pending, check_pending
 from bot.checks.alignment.decisions import decision_on
@@ -20,7 +19,7 @@ from bot.claude.budget import BudgetedModel, MemoryLedger
 from bot.cli.align_headless import FeedbackWriter
 from bot.cli.align_projects import Project, find_projects
 from bot.cli.align_supervised import Supervisor
-from bot.cli.formats import for_the_log
+from bot.cli.formats import Format, for_the_log, format_option
 from bot.cli.output import emit, tell, wants_colour
 from bot.cli.wiring import make_tools
 from bot.render.alignment_summary import Outcome, batch_summary
@@ -30,7 +29,6 @@ from bot.report import Conclusion, Report, SubtaskResult, combine
 from bot.review.conclusion import conclude, worst
 
 _Mode = Literal["supervised", "headless"]
-_Format = Literal["text", "json"]
 
 
 @dataclass(frozen=True)
@@ -40,23 +38,29 @@ class _Checked:
     tokens: int
 
 
-def align(
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Subtask files, or folders that hold some.")],
-    mode: Annotated[
-        _Mode, typer.Option(help="On a misaligned subtask: ask whether to skip it, or skip it and write feedback.")
-    ] = "supervised",
-    output_format: Annotated[_Format, typer.Option("--format", help="The form of the report.")] = "text",
-) -> None:
-    """Check pending subtasks against their task and story, before they are built."""
-    atexit.register(gc.freeze)  # or Python spends a second collecting the SDK's classes on its way out
+@click.command()
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.option(
+    "--mode",
+    type=click.Choice(get_args(_Mode)),
+    default="supervised",
+    show_default=True,
+    help="On a misaligned subtask: ask whether to skip it, or skip it and write feedback.",
+)
+@format_option("text", "json")
+def align(paths: Sequence[str], mode: _Mode, wanted: Format) -> None:
+    """Check pending subtasks against their task and story, before they are built.
+
+    A PATH is a subtask file, or a folder that holds some.
+    """
     try:
-        conclusion = _settle(asyncio.run(_check(paths)), mode, output_format)
+        conclusion = _settle(asyncio.run(_check(paths)), mode, wanted)
     except KeyboardInterrupt:
         # A shell stops the script that called us only if we die of the signal, not if we exit with a status.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         signal.raise_signal(signal.SIGINT)
         raise
-    raise typer.Exit(1 if conclusion == "failure" else 0)
+    sys.exit(1 if conclusion == "failure" else 0)
 
 
 async def _check(paths: Sequence[str]) -> list[_Checked]:
@@ -69,7 +73,7 @@ async def _check(paths: Sequence[str]) -> list[_Checked]:
     return checked
 
 
-def _settle(checked: Sequence[_Checked], mode: _Mode, wanted: _Format) -> Conclusion:
+def _settle(checked: Sequence[_Checked], mode: _Mode, wanted: Format) -> Conclusion:
     handler = Supervisor(stdout_is_data=wanted == "json") if mode == "supervised" else FeedbackWriter(datetime.now(UTC))
     outcomes: list[Outcome] = []
     reports, conclusions = [], []

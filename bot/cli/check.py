@@ -9,7 +9,7 @@ from typing import Literal, get_args
 import click
 
 from bot.cli import subjects
-from bot.cli.formats import Format, formatted
+from bot.cli.formats import Format, format_option, formatted
 from bot.cli.output import emit, emit_aside, wants_colour
 from bot.cli.paths import select
 from bot.cli.progress import ProgressBar
@@ -21,10 +21,8 @@ from bot.settings.repository import RepositoryConfig
 from bot.tools import Tools
 
 _Action = Literal["report", "fix", "diff"]
-_INTERRUPTED = 130
 
 
-# Not typer, like the other commands: it loads pydantic to read arguments, which would double the time of a short run.
 @click.command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option("--base", metavar="REF", help="Run all checks on what has changed since the merge base.")
@@ -34,7 +32,7 @@ _INTERRUPTED = 130
 @click.option(
     "--compiler", type=click.Choice(get_args(CompilerChoice)), default="auto", help="auto takes bbjcpl if it is found."
 )
-@click.option("--format", "wanted", type=click.Choice(get_args(Format)), default="text", help="The form of the report.")
+@format_option(*get_args(Format))
 def check(
     paths: Sequence[str],
     base: str | None,
@@ -54,10 +52,7 @@ def check(
     if base is not None and STANDARD_INPUT in paths:
         raise CannotRun("--base compares files of a repository, so it cannot read standard input.")
     choose_compiler(compiler)  # a missing bbjcpl is an error even where there is nothing to check
-    try:
-        conclusion = asyncio.run(_run(paths, base, action, compiler, not no_model, wanted))
-    except KeyboardInterrupt:
-        sys.exit(_INTERRUPTED)  # click would end with 1, which means findings
+    conclusion = asyncio.run(_run(paths, base, action, compiler, not no_model, wanted))
     sys.exit(1 if conclusion == "failure" else 0)
 
 

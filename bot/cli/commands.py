@@ -1,5 +1,6 @@
 """The commands by their names. Only the one that runs is imported: all of them together take seconds."""
 
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
@@ -8,6 +9,7 @@ from typing import Any
 import click
 
 _PROGRAM = "bbj-bot"
+_INTERRUPTED = 130
 # For each command, the module of bot.cli that defines it under its name, and its line in the help.
 COMMANDS = {
     "check": ("check", "Check BBj programs, and BBj in Markdown."),
@@ -32,11 +34,19 @@ def load(name: str) -> Any:
     return typer.main.get_command(app)
 
 
-def dispatch(arguments: Sequence[str]) -> Callable[[], object]:
+def dispatch(arguments: Sequence[str]) -> Callable[[], None]:
     """Import what the arguments ask for, and give the call that runs it."""
     if arguments and arguments[0] in COMMANDS:
-        return partial(load(arguments[0]).main, arguments[1:], f"{_PROGRAM} {arguments[0]}")
-    return partial(_overview.main, arguments, _PROGRAM)
+        return partial(_run, load(arguments[0]), arguments[1:], f"{_PROGRAM} {arguments[0]}")
+    return partial(_run, _overview, arguments, _PROGRAM)
+
+
+def _run(command: click.Command, arguments: Sequence[str], name: str) -> None:
+    try:
+        command.main(arguments, name)
+    except SystemExit as ending:
+        # Click ends Ctrl+C with status 1, which here means findings.
+        sys.exit(_INTERRUPTED if isinstance(ending.__context__, click.Abort) else ending.code)
 
 
 @click.group(commands=[click.Command(name, short_help=summary) for name, (_, summary) in COMMANDS.items()])

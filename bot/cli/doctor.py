@@ -1,18 +1,21 @@
 """`bbj-bot doctor`."""
 
 import asyncio
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from bot.cli.output import emit
-from bot.render.terminal import counted, printable
+from bot.render.counting import counted
+from bot.render.terminal import printable
 
 if TYPE_CHECKING:
     from bot.forges.forge import Diagnosis
 
 
+@click.command()
 def doctor() -> None:
     """Try the credentials, permissions, database, compiler and model, and say what to mend."""
     from bot.cli.doctor_checks import diagnose
@@ -21,7 +24,7 @@ def doctor() -> None:
     log_warnings()
     diagnoses = asyncio.run(diagnose())
     emit(_table(diagnoses))
-    raise typer.Exit(1 if any(each.status == "failed" for each in diagnoses) else 0)
+    sys.exit(1 if any(each.status == "failed" for each in diagnoses) else 0)
 
 
 def _table(diagnoses: Sequence["Diagnosis"]) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from bot.forges.forge import Diagnosis
-from bot.render.terminal import counted
+from bot.render.counting import counted
 from bot.settings.environment import Environment
 from bot.store.database import Database, StoreUnavailable, database_url
 from bot.store.inbox import Inbox

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from bot.checks.code.apply import Fixed, fixed_files
 from bot.cli.output import emit, is_terminal, tell, wants_colour
 from bot.cli.subjects import Subject
+from bot.render.counting import counted
 from bot.render.patch import patch, patch_for_terminal
-from bot.render.terminal import counted
 from bot.report import Report
 from bot.tools import Tools
 

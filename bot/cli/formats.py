@@ -1,12 +1,21 @@
 """A report in the format that was asked for."""
 
 import os
+from collections.abc import Callable
 from typing import Literal
+
+import click
 
 from bot.render.terminal import findings_text, subtasks_text, tally
 from bot.report import Conclusion, Report
 
 Format = Literal["text", "json", "sarif", "codequality"]
+
+
+def format_option(*choices: Format) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option(
+        "--format", "wanted", type=click.Choice(choices), default="text", help="The form of the report."
+    )
 
 
 def formatted(report: Report, conclusion: Conclusion, wanted: Format, *, colour: bool) -> str:

@@ -1,5 +1,6 @@
 """The `bbj-bot` command."""
 
+import atexit
 import gc
 import sys
 from collections.abc import Sequence
@@ -21,6 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 def _run(arguments: Sequence[str]) -> None:
     # Imports are most of a short run. What they make is never garbage, so the collector is kept from searching it.
     gc.disable()
+    atexit.register(gc.freeze)  # for those that come later: collecting the model's SDK would take a second
     try:
         from bot.cli.commands import dispatch
         from bot.cli.output import tell

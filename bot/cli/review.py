@@ -3,12 +3,12 @@
 import asyncio
 import os
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import aclosing, contextmanager
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from bot.claude.budget import MemoryLedger
 from bot.cli.formats import for_the_log, formatted, in_github_actions
@@ -26,11 +26,14 @@ from bot.review.reviewing import Reviewed
 from bot.settings.environment import Environment
 
 
-def review(
-    url: Annotated[str | None, typer.Argument(metavar="URL", help="Not needed in GitHub Actions or GitLab CI.")] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print what would be posted, and write nothing.")] = False,
-) -> None:
-    """Review one pull or merge request, with a token and no server."""
+@click.command()
+@click.argument("url", required=False)
+@click.option("--dry-run", is_flag=True, help="Print what would be posted, and write nothing.")
+def review(url: str | None, dry_run: bool) -> None:
+    """Review one pull or merge request, with a token and no server.
+
+    The URL is not needed in GitHub Actions or GitLab CI.
+    """
     log_warnings()
     environment = read_environment()
     located = locate(url, environment, os.environ)
@@ -39,7 +42,7 @@ def review(
     except ForgeError as error:
         raise CannotRun(str(error)) from error
     except asyncio.CancelledError:
-        raise typer.Exit(128 + signal.SIGTERM) from None
+        sys.exit(128 + signal.SIGTERM)
     emit(formatted(reviewed.report, reviewed.conclusion, "text", colour=wants_colour()))
     if dry_run:
         emit(for_the_log("".join(f"{printable(line)}\n" for line in ["", *describe_plan(reviewed.plan).split("\n")])))
@@ -47,7 +50,7 @@ def review(
         tell(f"bbj-bot: the token may not write, so the findings are in this log. {reviewed.refused}")
         if in_github_actions():
             emit(log_annotations(reviewed.report))
-    raise typer.Exit(1 if reviewed.conclusion == "failure" else 0)
+    sys.exit(1 if reviewed.conclusion == "failure" else 0)
 
 
 async def _review(located: Located, environment: Environment, *, publish: bool) -> Reviewed:

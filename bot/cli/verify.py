@@ -6,9 +6,8 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
 
-import typer
+import click
 
 from bot.changes.change import Change
 from bot.changes.tree import Unreadable
@@ -19,6 +18,7 @@ from bot.checks.acceptance.scope import Run, TestRunner
 from bot.checks.acceptance.summary import Summary, read_summaries
 from bot.checks.acceptance.tasks import Task, read_tasks
 from bot.checks.planning.json_document import MAX_PLANNING_BYTES, BadJson, PastLimit
+from bot.cli.formats import Format, format_option
 from bot.cli.output import emit, wants_colour
 from bot.cli.verify_tests import CommandRunner
 from bot.cli.wiring import CannotRun, make_tools, project_root, read_config
@@ -42,29 +42,43 @@ class _WithUnlistedFolders(WorkingTree):
         return content
 
 
+@click.command()
+@click.argument("taskfile")
+@click.option("--summary", metavar="FILE", help="An agent's JSON summary, or its whole reply; - for stdin.")
+@click.option("--base", metavar="REF", help="Compare with the merge base, too.")
+@click.option("--run-tests", is_flag=True, help="Run each task's test_command in a shell.")
+@click.option(
+    "--test-timeout",
+    metavar="SECONDS",
+    type=click.FloatRange(min=0),
+    default=300,
+    show_default=True,
+    help="For each test_command.",
+)
+@click.option("--all", "show_all", is_flag=True, help="List every criterion, however many there are.")
+@format_option("text", "json")
 def verify(
-    taskfile: Annotated[str, typer.Argument(metavar="TASKFILE", help="A task file or a subtask file.")],
-    summary: Annotated[
-        str | None, typer.Option(metavar="FILE", help="An agent's JSON summary, or its whole reply; - for stdin.")
-    ] = None,
-    base: Annotated[str | None, typer.Option(metavar="REF", help="Compare with the merge base, too.")] = None,
-    run_tests: Annotated[bool, typer.Option("--run-tests", help="Run each task's test_command in a shell.")] = False,
-    test_timeout: Annotated[float, typer.Option(metavar="SECONDS", min=0, help="For each test_command.")] = 300,
-    show_all: Annotated[bool, typer.Option("--all", help="List every criterion, however many there are.")] = False,
-    output_format: Annotated[
-        Literal["text", "json"], typer.Option("--format", help="The form of the report.")
-    ] = "text",
+    taskfile: str,
+    summary: str | None,
+    base: str | None,
+    run_tests: bool,
+    test_timeout: float,
+    show_all: bool,
+    wanted: Format,
 ) -> None:
-    """Check the acceptance criteria of a file's tasks against the working tree."""
+    """Check the acceptance criteria of a file's tasks against the working tree.
+
+    TASKFILE is a task file or a subtask file.
+    """
     root = _root_for(Path(taskfile))
     runner = CommandRunner(root, test_timeout) if run_tests else None
     report = asyncio.run(_verify(root, taskfile, summary, base, runner))
     conclusion = _conclusion(report)
-    if output_format == "json":
+    if wanted == "json":
         emit(to_json(report, conclusion))
     else:
         emit(checklist_text(report.tasks, colour=wants_colour(), unfold=show_all))
-    raise typer.Exit(_EXIT_STATUSES[conclusion])
+    sys.exit(_EXIT_STATUSES[conclusion])
 
 
 def _root_for(taskfile: Path) -> Path:

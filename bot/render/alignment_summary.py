@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.render.alignment_labels import issue_label
-from bot.render.terminal import counted, printable
+from bot.render.counting import counted
+from bot.render.terminal import printable
 from bot.report import SubtaskResult
 
 

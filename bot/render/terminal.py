@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from bot.render.counting import counted
 from bot.report import Finding, Report, SubtaskResult, Suggestion
 
 _TAB_STOP = 8
@@ -70,11 +71,6 @@ def subtasks_text(subtasks: Sequence[SubtaskResult]) -> str:
         f"{sum(each.status == 'aligned' for each in subtasks)} of {counted(len(subtasks), 'subtask')} aligned."
     )
     return "".join(f"{printable(line)}\n" for line in lines)
-
-
-def counted(number: int, noun: str) -> str:
-    plural = "es" if noun.endswith("x") else "s"
-    return f"{number:,} {noun}{'' if number == 1 else plural}"
 
 
 def _finding_lines(finding: Finding, paint: _Paint) -> Iterator[str]:

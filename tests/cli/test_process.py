@@ -11,7 +11,7 @@ from bot.cli.progress import ProgressBar
 from tests.cli.command import BROKEN, CLEAN, EXECUTABLE, run, spawn
 from tests.fakes.claude import FakeClaude
 
-SLOW_IMPORTS = {"anthropic", "dbos", "httpx2", "markdown_it", "pydantic", "rich", "sqlalchemy", "structlog", "typer"}
+SLOW_IMPORTS = {"anthropic", "dbos", "httpx2", "markdown_it", "pydantic", "rich", "sqlalchemy", "structlog"}
 
 
 @pytest.fixture(autouse=True)
@@ -65,12 +65,15 @@ def test_only_a_long_run_on_a_terminal_shows_progress(monkeypatch, seconds, is_t
     assert ("3/8" in screen.getvalue()) == shown
 
 
-def test_ctrl_c_is_not_mistaken_for_findings(monkeypatch):
-    def interrupt(arguments):
+@pytest.mark.parametrize(
+    ("arguments", "step"), [(["check"], "select"), (["verify", "task.json"], "project_root"), (["review"], "locate")]
+)
+def test_ctrl_c_is_not_mistaken_for_findings(monkeypatch, arguments, step):
+    def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("bot.cli.check.select", interrupt)
-    assert run("check").status == 130
+    monkeypatch.setattr(f"bot.cli.{arguments[0]}.{step}", interrupt)
+    assert run(*arguments).status == 130
 
 
 @pytest.mark.parametrize("arguments", [[], ["chek"], ["--", "check"], ["--fix", "check"]])

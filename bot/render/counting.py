@@ -1,0 +1,6 @@
+"""A number with its noun."""
+
+
+def counted(number: int, noun: str) -> str:
+    plural = "es" if noun.endswith("x") else "s"
+    return f"{number:,} {noun}{'' if number == 1 else plural}"
