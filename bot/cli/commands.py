@@ -43,10 +43,12 @@ def dispatch(arguments: Sequence[str]) -> Callable[[], None]:
 
 def _run(command: click.Command, arguments: Sequence[str], name: str) -> None:
     try:
-        command.main(arguments, name)
-    except SystemExit as ending:
-        # Click ends Ctrl+C with status 1, which here means findings.
-        sys.exit(_INTERRUPTED if isinstance(ending.__context__, click.Abort) else ending.code)
+        sys.exit(command.main(arguments, name, standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:
+        sys.exit(_INTERRUPTED)  # left to itself click ends with 1, which here means findings
 
 
 @click.group(commands=[click.Command(name, short_help=summary) for name, (_, summary) in COMMANDS.items()])
