@@ -27,6 +27,8 @@ def read_answer(excerpt: Excerpt, wanted: Sequence[Diagnostic], answer: str) -> 
     code = _code_in(answer)
     if len(code) > _MAX_GROWTH * (len(excerpt.lines) + 5):
         return Declined("it adds more than a correction needs")
+    if 2 * _filled(code) < _filled(excerpt.lines):
+        return Declined("it leaves out much of the code that was given")
     rewrites = list(_rewrites(excerpt, code))
     fixes = {rewrite: targets for rewrite in rewrites if (targets := _targets(excerpt, wanted, rewrite))}
     # The answer may also mend errors that it was not asked about. Those are old, or have a suggestion already.
@@ -45,7 +47,12 @@ def _code_in(answer: str) -> tuple[str, ...]:
 
     lines = Source.from_text(sendable(answer)).lines
     fences = find_fences(lines, indented_code=False)
-    return max((fence.code for fence in fences), key=len, default=lines)
+    # Where the code is shown before and after, the correction comes last.
+    return max((fence.code for fence in reversed(fences)), key=len, default=lines)
+
+
+def _filled(lines: Sequence[str]) -> int:
+    return sum(bool(line.strip()) for line in lines)
 
 
 def _rewrites(excerpt: Excerpt, answer: Sequence[str]) -> Iterator[_Rewrite]:
@@ -68,7 +75,8 @@ def _split(numbers: Sequence[int], old: Sequence[str], new: Sequence[str]) -> It
         return
     for number, before, after in zip(numbers, old, new, strict=True):
         indent = "" if after.startswith(":") else before[: len(before) - len(before.lstrip(" \t"))]
-        yield _Rewrite(range(number, number + 1), (before,), (indent + after.lstrip(" \t"),))
+        code = after.lstrip(" \t") if before.endswith((" ", "\t")) else after.strip(" \t")
+        yield _Rewrite(range(number, number + 1), (before,), (indent + code,))
 
 
 def _targets(excerpt: Excerpt, wanted: Sequence[Diagnostic], rewrite: _Rewrite) -> tuple[Diagnostic, ...]:

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher, get_close_matches
 from itertools import groupby, pairwise
 
 from bot.bbj.lexer import Token, tokenize
+from bot.fixing.verbatim import adds_hidden_characters, rewords_strings, swaps_operators
 
 _WORD = re.compile(r"[^\W\d]\w*|\d+")
 _FOREIGN_COMMENT = re.compile(r"//|/\*")
@@ -19,22 +20,52 @@ _SYNTAX_WORDS = _CLOSERS.union(
         "method mod new not null of or private protected public return self static step sub this to true var void while"
     )
 )
+# What a correction may bring in besides. None of it has an effect of its own.
+_GLUE = _SYNTAX_WORDS - {"call", "begin"} | set(
+    _WORD.findall("abs auto cast chr cvs declare else err field get iff int len methodret num pos size str then")
+)
 _SPARE_TOKENS = 12  # by which a correction may grow, beyond doubling
 
 
 def why_unfaithful(old: Sequence[str], new: Sequence[str]) -> str | None:
     """Why the new lines are not a correction of the faulty old ones."""
+    if adds_hidden_characters(old, new):
+        return "it adds characters that cannot be seen"
+    if reason := _why_not_the_same_statements(old, new):
+        return reason
+    if _rewords_comments(old, new):
+        return "it adds, drops or rewords a comment"
+    if rewords_strings(old, new):
+        return "it changes the text of a string"
+    return "it replaces an operator that had no error" if swaps_operators(old, new) else None
+
+
+def _why_not_the_same_statements(old: Sequence[str], new: Sequence[str]) -> str | None:
     before, after = _code(old), _code(new)
-    if not after or _elisions(after) > _elisions(before):
+    if (before and not after) or _elisions(after) > _elisions(before):
         return "it deletes or comments out the faulty statement"
     commented = _comment_words(new) - _comment_words(old)
     if not all(_survives(statement, after, commented) for statement in _statements(before)):
         return "it deletes, comments out or alters part of the faulty statement"
     known = _words(before)
     invented = any(_is_invented(statement, known) for statement in _statements(after))
-    if invented or len(after) > 2 * len(before) + _SPARE_TOKENS:
+    if invented or _adds_names(before, after) or len(after) > 2 * len(before) + _SPARE_TOKENS:
         return "it adds more than a correction needs"
     return None
+
+
+def _adds_names(before: Sequence[Token], after: Sequence[Token]) -> bool:
+    """A new name must stand in for one that went, be a BBj type, or take the result of a bare call."""
+    known, kept = _words(before), _words(after)
+    assigned = _words(first for first, *rest in _statements(after) if rest and rest[0].text == "=")
+    names = _words(token for token in after if token.kind == "name")
+    added = [name for name in names - known - assigned - _GLUE if not name.startswith("bbj")]
+    return len(added) > len(known - kept)
+
+
+def _rewords_comments(old: Sequence[str], new: Sequence[str]) -> bool:
+    before, after = (set(_WORD.findall("\n".join(lines).lower())) for lines in (old, new))
+    return not (before - _words(_code(old)) <= after and _comment_words(new) <= before | {"rem"})
 
 
 def _survives(statement: Sequence[Token], after: Sequence[Token], commented: set[str]) -> bool:

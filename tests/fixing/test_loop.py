@@ -35,7 +35,9 @@ async def test_rules_come_first():
         pytest.param(MENDED, id="code alone"),
         pytest.param(f"```bbj\n{MENDED}```", id="in a fence"),
         pytest.param(f"Here it is:\n\n```\n{MENDED}```\nI added `+`.", id="with prose"),
+        pytest.param(f"Before:\n```\n{BROKEN}```\nAfter:\n```\n{MENDED}```", id="before and after"),
         pytest.param(MENDED.replace("\n", "\r\n"), id="CRLF"),
+        pytest.param(MENDED.replace("\n", "  \n"), id="trailing spaces"),
         pytest.param(MENDED.replace("\n\n  ", "\n").replace("print", "    print"), id="indented otherwise"),
     ],
 )
@@ -52,6 +54,11 @@ async def test_the_second_answer_hears_what_was_wrong_with_the_first():
     report, prompts = await ask(BROKEN, BROKEN.replace("price tax", "price ** tax"), MENDED)
     assert report.findings[0].suggestion.lines == ("  total = price + tax",)
     assert "rejects `total = price ** tax`" in prompts[1].messages[-1].content
+
+
+async def test_an_answer_with_the_faulty_line_alone_is_asked_for_the_rest():
+    _, prompts = await ask(BROKEN, "total = price + tax", MENDED)
+    assert "leaves out much of the code" in prompts[1].messages[-1].content
 
 
 @pytest.mark.parametrize(("attempts", "questions", "reported"), [(1, 0, 0), (3, 2, 3), (5, 4, 5)])
