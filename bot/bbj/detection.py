@@ -21,32 +21,47 @@ _NEUTRAL = re.compile(r"(?:\.\.\.|…|//|/\*|\*).*|")
 _STATEMENT = re.compile(
     r"""(?:print|input[en]?|read|write|find|extract)(?:\ ?record)?\b | \?
       | (?:let|dim|if|else|endif|fi|for|next|while|wend|repeat|until|switch|case|swend|break|continue|goto|gosub|on
-          |return|def|fnend|call|enter|exit|run|release|bye|end|stop|escape|open|close|remove|erase|wait|seterr|setesc
+          |return|def|fnend|enter|exit|release|bye|end|stop|escape|open|close|remove|erase|wait|seterr|setesc
           |throw|use|declare|class|classend|interface|interfaceend|field|method|methodend|methodret|process_events
           |callback|begin|clear|data|dread|iolist|precision|sql[a-z]+|new)\b
-      | \#?[a-z_][\w.]*[$!%]?(?:\[[^\]]*\])?(?:\.\w+[$%]?)?\ *=
+      | (?:call|run)\ *(?:["(]|\#?\w+[$!(])
+      | \#?[a-z_][\w.]*[$!%]?(?:\[[^\]]*\])?(?:\.\w+[$%]?)?\ *(?:[-+*/]?=|\+\+$|--$)
       | \#?[a-z_]\w*!?(?:\(\))?(?:\.\w+)+\ *\(
       | \#[a-z_]\w*!?\(
       | [a-z_]\w*:$""",
     re.VERBOSE,
 )
 _ONLY_BBJ = re.compile(
-    r"""\b[a-z_]\w*!(?:\.[a-z_]|\ +=[^=]|=\ *(?:new\ |bbjapi|cast\(|null\(\))|[,)])
+    r"""\b[a-z_]\w*!(?:\.\w+\ *\(|\ +=[^=]|=\ *(?:new\ |bbjapi|cast\(|null\(\))|[,)])
       | ^(?:let\ +)?\#?[a-z_]\w*!=
       | \b[a-z_]\w*\$(?:\ *[=+,)]|[\[(]|$)
-      | ^(?:classend|methodend|methodret|interfaceend|swend|fnend|process_events|seterr|setesc|gosub)\b
+      | ^(?:classend|methodend|interfaceend|swend|fnend)$ | ^(?:methodret|process_events|seterr|setesc|gosub)\b
       | ^(?:class|interface|method|field)\ +(?:public|private|protected)\b
       | ^declare\ +(?:auto\ +)?\S+\ +\w+[!$]
       | ^use\ +(?:::|java\w*\.|com\.)
       | ^def\ +fn\w+[$%!]?\([^)]*\)\ *= | =\ *unt$
+      | \b(?:stbl|sql(?:open|prep|exec|fetch|tmpl|close))\ *\( | ^(?:read|write|extract|find)\ ?record\ *\(
       | \bbbjapi\(\) | \b(?:err|dom|end)=\*[a-z]
       | ^(?:print|input)\b.*(?:@\(\d|'(?:cs|lf|window)')""",
     re.VERBOSE,
 )
+# Other BASICs have these too. Each is one line, or the two ends of a block.
+_BASIC_SHAPES = [
+    [re.compile(line) for line in shape]
+    for shape in (
+        (r"^for \w+%? *=.* to ", r"^next\b"),
+        (r"^if\b.* then$", r"^(?:fi|endif)$"),
+        (r"^while\b", r"^wend$"),
+        (r"= *msgbox\(",),
+        (r'^open *\(\w+(?:,.*)?\) *"',),
+    )
+]
+_NUMBERED = re.compile(r"\s*\d{1,4}0 ")
 _FOREIGN = re.compile(
-    r"""[{};]$ | ^[{}<$>@] | =>|->|\$[{(]|[│├└─]
+    r"""[{};]$ | ^[{}<$>@] | =>|->|%\w+%|\bthis\.|\$[{(]|[│├└─]
       | ^(?:const|var|import|from|export|echo|set|public|private|package|function|sub|select)\ [^=]
-      | ^(?:def|class|if|for|while)\b.*:$ | ^dim\ \w+\ as\b | ;\ *(?:then|do)$""",
+      | ^(?:def|class|if|for|while)\b.*:$ | ^dim\ \w+\ as\b
+      | ^end\ (?:if|sub)$ | \bvb[a-z]{2} | ^debug\. | ;\ *(?:then|do)$""",
     re.VERBOSE,
 )
 _PROSE = re.compile(r"(?:\b(?!(?:then|else|and|or|to|step|public|private|protected|static)\b)[a-z]+,? ){5}")
@@ -61,8 +76,16 @@ def looks_like_bbj(lines: Sequence[str]) -> bool:
     statements = [text for text in native if _STATEMENT.match(text) and not _PROSE.search(text)]
     if len(statements) < _MIN_SHARE * len(code) or len(code) - len(native) > _MAX_FOREIGN_SHARE * len(code):
         return False
-    # Batch files have `rem` too, so it counts only beside nothing but statements.
-    return any(map(_ONLY_BBJ.search, statements)) or (has_comment and len(statements) == len(code) > 0)
+    if any(map(_ONLY_BBJ.search, statements)):
+        return True
+    # Remarks, line numbers and loops are not BBj's alone, so they count only beside nothing but statements.
+    return len(statements) == len(code) > 0 and (
+        has_comment or all(map(_NUMBERED.match, filter(str.strip, lines))) or _has_basic_shapes(statements)
+    )
+
+
+def _has_basic_shapes(statements: Sequence[str]) -> bool:
+    return any(all(any(map(line.search, statements)) for line in shape) for shape in _BASIC_SHAPES)
 
 
 def _bare(text: str) -> str:

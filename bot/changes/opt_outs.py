@@ -8,6 +8,7 @@ from bot.bbj.lines import logical_lines
 _MARK = r"bbj-bot:\s*ignore\b"
 _IN_BBJ = re.compile(rf"\brem\s+{_MARK}", re.IGNORECASE)
 _ALONE_IN_BBJ = re.compile(rf"\s*(?:\d+\s*)?rem\s+{_MARK}", re.IGNORECASE)
+_STRING = re.compile(r'"[^"]*"')
 _IN_MARKDOWN = re.compile(rf"(?:[\s>*+-]|\d+[.)])*+(?:<!--|\{{/\*)\s*{_MARK}", re.IGNORECASE)
 
 
@@ -26,7 +27,7 @@ def line_marks(code: str) -> dict[int, range]:
     lines = [line for line in logical_lines(code) if line.text.strip()]
     marks = {}
     for line, following in zip(lines, [*lines[1:], lines[-1]], strict=True):
-        if found := _IN_BBJ.search(line.text):
+        if found := _IN_BBJ.search(_STRING.sub(lambda string: " " * len(string[0]), line.text)):
             covered = following if _ALONE_IN_BBJ.match(line.text) else line
             marks[line.position(found.start())[0]] = range(covered.number, covered.last_number + 1)
     return marks

@@ -12,7 +12,7 @@ from bot.settings.repository import CodeConfig
 from bot.tools import Tools
 
 # Part of cache keys: raise it with any change to what this check finds in a file, or to the form of an entry.
-_VERSION = "1"
+_VERSION = "2"
 _READS_AT_ONCE = 12
 # Starting bbjcpl takes longer than compiling, so it gets large batches. Small ones show progress sooner.
 _BATCH_BYTES = {"builtin": 1_000_000, "bbjcpl": 12_000_000}

@@ -276,3 +276,8 @@ async def test_the_manuals_opt_outs_work():
     report = await check({"a.md": page})
     assert (report.findings, len(report.opt_outs)) == ((), 3)
     assert len((await check({"a.md": page.replace("bbj-bot: ignore", "")})).findings) == 3
+
+
+async def test_a_string_that_quotes_the_mark_opts_nothing_out():
+    report = await check({"a.bbj": 'if n == 1 then print "Write rem bbj-bot: ignore"\n'})
+    assert (lines_of(report), report.opt_outs) == ([1], ())
