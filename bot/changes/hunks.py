@@ -1,12 +1,9 @@
 """Hunks, from a forge's patch or from the two versions of a file."""
 
-from difflib import SequenceMatcher
-
 from unidiff.patch import PatchSet
 
 from bot.changes.change import Hunk
-
-_CONTEXT_LINES = 3
+from bot.changes.matching import git_lines, hunks_between
 
 
 def parse_patch(patch: str) -> tuple[Hunk, ...]:
@@ -23,14 +20,9 @@ def parse_patch(patch: str) -> tuple[Hunk, ...]:
 
 def diff_hunks(old: bytes, new: bytes) -> tuple[Hunk, ...]:
     hunks = []
-    for group in SequenceMatcher(None, _git_lines(old), _git_lines(new)).get_grouped_opcodes(_CONTEXT_LINES):
+    for group in hunks_between(git_lines(old), git_lines(new)):
         old_lines: list[int | None] = []
         for tag, old_start, old_end, new_start, new_end in group:
             old_lines += range(old_start + 1, old_end + 1) if tag == "equal" else [None] * (new_end - new_start)
         hunks.append(Hunk(group[0][3] + 1, tuple(old_lines)))
     return tuple(hunks)
-
-
-def _git_lines(content: bytes) -> list[bytes]:
-    *ended, last = content.split(b"\n")
-    return [line + b"\n" for line in ended] + ([last] if last else [])

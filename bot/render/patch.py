@@ -1,9 +1,9 @@
 """A file's fixes as a patch for `git apply` or `patch -p1`."""
 
 import os
-from difflib import diff_bytes, unified_diff
-from io import BytesIO
+from collections.abc import Iterator, Sequence
 
+from bot.changes.matching import git_lines, hunks_between
 from bot.render.terminal import printable
 
 _PLAIN_IN_NAMES = frozenset(range(0x20, 0x100)) - frozenset(b'"\\\x7f')
@@ -12,11 +12,26 @@ _COLOURS = {"+": "32", "-": "31", "@": "36"}
 
 def patch(path: str, old: bytes, new: bytes) -> bytes:
     names = _name(f"a/{path}"), _name(f"b/{path}")
-    # A tab tells `patch` where a name with spaces ends, and BytesIO ends lines at LF alone, as git does.
+    # A tab tells `patch` where a name with spaces ends.
     old_name, new_name = (name + b"\t" if b" " in name else name for name in names)
-    lines = diff_bytes(unified_diff, list(BytesIO(old)), list(BytesIO(new)), old_name, new_name)
+    lines = _hunk_lines(git_lines(old), git_lines(new))
     body = b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
-    return body and b"diff --git %s %s\n" % names + body
+    return body and b"diff --git %s %s\n--- %s\n+++ %s\n" % (*names, old_name, new_name) + body
+
+
+def _hunk_lines(old: Sequence[bytes], new: Sequence[bytes]) -> Iterator[bytes]:
+    for hunk in hunks_between(old, new):
+        (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = hunk[0], hunk[-1]
+        yield b"@@ -%s +%s @@\n" % (_extent(old_start, old_end), _extent(new_start, new_end))
+        for tag, old_start, old_end, new_start, new_end in hunk:
+            yield from ((b" " if tag == "equal" else b"-") + line for line in old[old_start:old_end])
+            if tag != "equal":
+                yield from (b"+" + line for line in new[new_start:new_end])
+
+
+def _extent(start: int, end: int) -> bytes:
+    """An empty one names the line before it."""
+    return b"%d" % end if end - start == 1 else b"%d,%d" % (min(start + 1, end), end - start)
 
 
 def patch_for_terminal(content: bytes, *, colour: bool) -> str:

@@ -10,6 +10,7 @@ from bot.report import Finding, Report, SubtaskResult, Suggestion
 
 _TAB_STOP = 8
 _SHOWN_BEFORE_CARET, _SHOWN_AFTER_CARET = 100, 100
+_MAX_FIX_LINES = 20
 _COLOURS = {"error": "1;31", "warning": "1;33", "notice": "1;36", "bold": "1", "faint": "2", "new": "32"}
 _VERIFIERS = {"builtin": "the built-in checker", "bbjcpl": "bbjcpl"}
 # Controls, characters that reorder or hide text, bytes that are not UTF-8, and line separators.
@@ -86,8 +87,11 @@ def _finding_lines(finding: Finding, paint: _Paint) -> Iterator[str]:
     if finding.advice:
         yield f"{margin} = {printable(finding.advice)}"
     if finding.suggestion:
+        lines = finding.suggestion.lines
         yield f"{margin} = {_describe(finding.suggestion, finding)}"
-        yield from (f"{margin} {paint('new', f'+ {_laid_out(line)}')}" for line in finding.suggestion.lines)
+        yield from (f"{margin} {paint('new', f'+ {_laid_out(line)}')}" for line in lines[:_MAX_FIX_LINES])
+        if len(lines) > _MAX_FIX_LINES:
+            yield f"{margin} = and {counted(len(lines) - _MAX_FIX_LINES, 'more line')}"
     elif finding.attempts > 1:
         yield f"{margin} = no fix found in {finding.attempts} attempts"
 

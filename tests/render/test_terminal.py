@@ -114,3 +114,8 @@ def test_what_is_no_finding_is_listed_too():
 )
 def test_the_last_line_never_takes_unchecked_for_clean(report, said):
     assert tally(report) == said
+
+
+def test_a_long_fix_does_not_bury_the_other_findings():
+    shown = lines(suggestion=replace(FIX, end_line=1011, lines=("stop",) * 1000))
+    assert (len(shown), shown[-1]) == (25, "     = and 980 more lines")

@@ -1,0 +1,62 @@
+"""Compares two versions of a long file without difflib's cost of length times the number of changes."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from difflib import Match, SequenceMatcher
+from itertools import pairwise
+
+_CONTEXT_LINES = 3
+_LINES_PER_PIECE = 200
+
+Opcode = tuple[str, int, int, int, int]
+
+
+def git_lines(content: bytes) -> list[bytes]:
+    """With their ends. Only LF ends a line."""
+    *ended, last = content.split(b"\n")
+    return [line + b"\n" for line in ended] + ([last] if last else [])
+
+
+def hunks_between(old: Sequence[bytes], new: Sequence[bytes]) -> Iterator[Sequence[Opcode]]:
+    """Each hunk as difflib's opcodes, context included."""
+    yield from _PiecewiseMatcher(old, new).get_grouped_opcodes(_CONTEXT_LINES)
+
+
+class _PiecewiseMatcher(SequenceMatcher[bytes]):
+    def __init__(self, old: Sequence[bytes], new: Sequence[bytes]) -> None:
+        super().__init__()
+        self._old, self._new = old, new
+
+    def get_matching_blocks(self) -> list[Match]:
+        end = len(self._old), len(self._new)
+        cuts = [(0, 0), *_landmarks(self._old, self._new)[_LINES_PER_PIECE::_LINES_PER_PIECE], end]
+        blocks: list[Match] = []
+        for (old_start, new_start), (old_end, new_end) in pairwise(cuts):
+            piece = SequenceMatcher(None, self._old[old_start:old_end], self._new[new_start:new_end])
+            for old_at, new_at, size in piece.get_matching_blocks()[:-1]:
+                _extend(blocks, Match(old_start + old_at, new_start + new_at, size))
+        return [*blocks, Match(*end, 0)]
+
+
+def _extend(blocks: list[Match], block: Match) -> None:
+    if blocks and (last := blocks[-1]).a + last.size == block.a and last.b + last.size == block.b:
+        blocks[-1] = last._replace(size=last.size + block.size)
+    else:
+        blocks.append(block)
+
+
+def _landmarks(old: Sequence[bytes], new: Sequence[bytes]) -> list[tuple[int, int]]:
+    """As in a patience diff: the most lines that each version has just once, and in the same order."""
+    in_old, in_new = Counter(old), Counter(new)
+    places = {line: at for at, line in enumerate(new) if in_old[line] == in_new[line] == 1}
+    tops: list[tuple[int, int]] = []
+    below: dict[tuple[int, int], tuple[int, int] | None] = {}
+    for pair in ((at, places[line]) for at, line in enumerate(old) if line in places):
+        pile = bisect_left(tops, pair[1], key=lambda top: top[1])
+        below[pair] = tops[pile - 1] if pile else None
+        tops[pile : pile + 1] = [pair]
+    chain = tops[-1:]
+    while chain and (earlier := below[chain[-1]]):
+        chain.append(earlier)
+    return chain[::-1]
