@@ -12,7 +12,7 @@ from bot.service.receiver import webhook_routes
 from bot.service.state import Service
 
 
-def create_app(service: Service, set_up: SetUp, on_queued: Callable[[], None]) -> Starlette:
+def create_app(service: Service, set_up: SetUp, on_queued: Callable[[str], None]) -> Starlette:
     token = service.environment.bbj_bot_api_token
     return Starlette(
         routes=[

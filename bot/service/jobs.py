@@ -3,7 +3,8 @@
 import asyncio
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
 
 import structlog
 
@@ -14,7 +15,7 @@ from bot.service.errands import Done, Errand, errand_for
 from bot.service.letters import event_of
 from bot.service.logs import Redactor
 from bot.service.metrics import Metrics
-from bot.service.retries import MAX_INTERRUPTIONS, PATIENCE_SECONDS, JobFailed, plan_retry
+from bot.service.retries import MAX_INTERRUPTIONS, PATIENCE_SECONDS, SUSPICIOUS_INTERRUPTIONS, JobFailed, plan_retry
 from bot.settings.environment import Environment
 from bot.store.database import Database, StoreUnavailable
 from bot.store.inbox import Inbox, Settlement, Taken
@@ -55,9 +56,16 @@ class Jobs:
     host: Callable[[ForgeName], Host]
     resources: Resources
     metrics: Metrics
+    _quarantine: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def run(self, subject: str) -> None:
         """Safe to repeat, but not to run twice at once for one subject. If it raises, the letters stay due."""
+        # One suspect at a time, so that the jobs that only ran beside the culprit are not given up with it.
+        is_suspect = await self.inbox.interruptions(subject) >= SUSPICIOUS_INTERRUPTIONS
+        async with self._quarantine if is_suspect else nullcontext():
+            await self._run(subject)
+
+    async def _run(self, subject: str) -> None:
         letters = await self.inbox.take(subject)
         if not letters:
             return
@@ -92,7 +100,7 @@ class Jobs:
             raise
 
     def _succeeded(self, job: _Job, done: Done) -> Settlement:
-        settlement = Settlement(done=job.letters, follow_ups=done.follow_ups)
+        settlement = Settlement(done=job.letters, follow_ups=done.follow_ups, checks_ended_for=job.subject)
         if (outcome := done.outcome) is None:
             return settlement
         self.metrics.fixes_offered.inc(outcome.fixes_offered)

@@ -63,9 +63,10 @@ class JobQueue:
         self._surveyed = 0.0
         self._is_open = False
 
-    def wake(self) -> None:
-        """Say that the inbox has something new."""
-        self._awake.set()
+    def wake(self, subject: str) -> None:
+        """Say that the inbox may have something new for a subject."""
+        if subject not in self._queued:
+            self._awake.set()
 
     @contextlib.asynccontextmanager
     async def working(self) -> AsyncIterator[None]:
@@ -125,7 +126,7 @@ class JobQueue:
 
     def _ended(self, subject: str) -> None:
         self._queued.discard(subject)
-        self.wake()
+        self._awake.set()
         if self._is_open:
             DBOS.wake_queue(_QUEUE)
 

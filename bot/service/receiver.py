@@ -41,7 +41,7 @@ class _Refused(Exception):
         self.outcome = outcome
 
 
-def webhook_routes(service: Service, on_queued: Callable[[], None]) -> list[Route]:
+def webhook_routes(service: Service, on_queued: Callable[[str], None]) -> list[Route]:
     forges: tuple[ForgeName, ...] = ("github", "gitlab")
     return [
         Route(f"/webhooks/{forge}", _Receiver(service, forge, on_queued).answer, methods=["POST"]) for forge in forges
@@ -52,7 +52,7 @@ def webhook_routes(service: Service, on_queued: Callable[[], None]) -> list[Rout
 class _Receiver:
     service: Service
     forge: ForgeName
-    on_queued: Callable[[], None]
+    on_queued: Callable[[str], None]
 
     async def answer(self, request: Request) -> Response:
         log = _log.bind(forge=self.forge)
@@ -86,14 +86,16 @@ class _Receiver:
             return "ignored", "The bot has no use for this event."
         if not all(self.service.environment.allows_repository(event.repository.name) for event in delivery.events):
             return "not_allowed", "This bot does not serve the repository's owner."
+        letters = letters_of(delivery)
         try:
             async with asyncio.timeout(_STORE_SECONDS):
-                is_new = await self.service.inbox.add(letters_of(delivery))
+                is_new = await self.service.inbox.add(letters)
         except (StoreUnavailable, TimeoutError) as error:
             raise _Refused("unavailable", "The bot's database is not available.") from error
         if not is_new:
             return "duplicate", "This delivery was received before."
-        self.on_queued()
+        for letter in letters:
+            self.on_queued(letter.subject)
         return "queued", "The event is stored, and will be worked on."
 
 

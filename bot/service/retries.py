@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from bot.forges.forge import Forbidden, ForgeError, RateLimited
 from bot.store.inbox import Taken
 
+# A job that was in hand at this many crashes in a row may be their cause.
+SUSPICIOUS_INTERRUPTIONS = 2
 # A job that has taken its process down this often in a row is not started again.
 MAX_INTERRUPTIONS = 10
 # How long the bot goes on trying when it cannot even report its failure.

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from bot.store.database import Database, Now, upsert
 from bot.store.runs import Run, record_run
-from bot.store.tables import inbox, receipts
+from bot.store.tables import inbox, receipts, running_checks
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +43,7 @@ class Settlement:
     is_failure: bool = True  # whether postponing uses up an attempt
     follow_ups: Sequence[Letter] = ()
     run: Run | None = None
+    checks_ended_for: str | None = None  # the subject, if its job has left no check running
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +70,11 @@ class Inbox:
         """Longest waiting first."""
         query = sa.select(inbox.c.subject).where(inbox.c.due_at <= Now()).group_by(inbox.c.subject)
         return [row.subject for row in await self._database.rows(query.order_by(sa.func.min(inbox.c.id)))]
+
+    async def interruptions(self, subject: str) -> int:
+        query = sa.select(sa.func.max(inbox.c.interruptions)).where(inbox.c.subject == subject)
+        [(most,)] = await self._database.rows(query)
+        return most or 0
 
     async def take(self, subject: str) -> list[Taken]:
         """All of a subject's letters, oldest first, if any of them is due. They stay here until they are settled."""
@@ -139,6 +145,8 @@ def _settle(connection: sa.Connection, settlement: Settlement) -> None:
             due_at=Now() + settlement.delay, failures=inbox.c.failures + int(settlement.is_failure), interruptions=0
         )
         connection.execute(postpone.where(inbox.c.id == sa.bindparam("kept")), staying)
+    if subject := settlement.checks_ended_for:
+        connection.execute(sa.delete(running_checks).where(running_checks.c.subject == subject))
     _insert(connection, settlement.follow_ups)
     if settlement.run:
         record_run(connection, settlement.run)

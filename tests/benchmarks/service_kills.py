@@ -15,7 +15,7 @@ from tests.fakes.service import wait_for
 LATENCY = 0.02
 # Short, or each round would wait for it. The same rule runs as with the default.
 SETTINGS = {"BBJ_BOT_TAKEOVER_SECONDS": 2, "BBJ_BOT_PARSER_PROCESSES": 1}
-CALLS_IN_A_ROUND = 50  # about what the two pull requests of a round need
+CALLS_PER_EVENT = 14  # about what a job needs
 MANY_ERRORS = 60  # more annotations than one request takes
 
 
@@ -30,15 +30,18 @@ class Trial:
     def round(self):
         """Start a process, give it work, and kill it: just as a random request of its own is on its way."""
         process = self.service.serve()
-        fatal_call = len(self.forge.calls) + self.random.randrange(1, CALLS_IN_A_ROUND)
+        calls_before = len(self.forge.calls)
         killer = threading.Timer(self.random.uniform(0, 3 * LATENCY), process.popen.kill)
         self.make_work()
         self.deliver_until_refused()
+        # Anywhere in the work that is waiting, which includes what earlier rounds left.
+        waiting = self.service.metric("bbj_bot_queue_depth")
+        fatal_call = calls_before + self.random.random() * waiting * CALLS_PER_EVENT
 
         def is_time():
             return len(self.forge.calls) >= fatal_call or self.service.metric("bbj_bot_queue_depth") == 0
 
-        wait_for(is_time, "the moment to kill", pause=0.005)
+        wait_for(is_time, "the moment to kill", pause=0.01)
         killer.start()
         self.forge.comment(self.forge.pulls[len(self.forge.pulls)], "/validate help")
         self.replies[len(self.forge.pulls)] += 1
@@ -119,6 +122,7 @@ def main():
         faults = trial.faults()
     print(f"{len(forge.pulls)} pull requests and {trial.replies.total()} commands")
     print(f"{trial.kills_with_check_running} of {options.kills} kills left a check running for the next process")
+    print(f"{repeats(run.head for run in forge.runs if run.conclusion != 'cancelled')} check runs replaced by another")
     report(", ".join(f"{count} {name}" for name, count in faults.items()), not any(faults.values()))
 
 

@@ -1,10 +1,13 @@
 """What the service's benchmarks share: pull requests to review, and a service to review them."""
 
+import asyncio
 import math
 import os
 import tempfile
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+
+from starlette.requests import ClientDisconnect, Request
 
 from tests.fakes.databases import empty_database
 from tests.fakes.github import FakeGitHub
@@ -23,6 +26,18 @@ total_{n}:
 return
 
 """
+
+
+class DistantGitHub(FakeGitHub):
+    """Acts on a request that it has received, even if its sender dies before the answer."""
+
+    async def __call__(self, scope, receive, send):
+        if scope["type"] != "http":
+            return await super().__call__(scope, receive, send)
+        with suppress(ClientDisconnect):
+            body = await Request(scope, receive).body()
+            await super().__call__(scope, lambda: asyncio.sleep(0, {"type": "http.request", "body": body}), send)
+        return None
 
 
 def program(seed, *, errors=0, routines=20):
@@ -51,7 +66,7 @@ def deployed(database, **settings):
     """A stand-in GitHub on a port, and a Deployment on an empty database with no process started."""
     with (
         tempfile.TemporaryDirectory() as folder,
-        FakeGitHub(Path(folder, "forge")).served() as forge,
+        DistantGitHub(Path(folder, "forge")).served() as forge,
         empty_database(database, folder) as url,
         closing(Deployment(forge, Path(folder), DATABASE_URL=url, **settings)) as deployment,
     ):

@@ -265,6 +265,28 @@ async def test_a_job_that_keeps_killing_its_worker_is_given_up(forge, worker, de
     assert (check(forge, pull).state, await worker.waiting()) == (state, 0)
 
 
+@github_only
+async def test_a_job_that_only_ran_beside_the_one_that_kills_the_worker_is_not_given_up(forge, worker):
+    culprit, bystander = forge.open(BROKEN), forge.open(CLEAN)
+    await worker.receive()
+    subjects = await worker.inbox.due_subjects()
+
+    async def start_both_and_crash():
+        crashed = asyncio.Event()
+        forge.before_call = lambda method, path: path.endswith(f"/pulls/{culprit.number}") and crashed.set()
+        jobs = [asyncio.create_task(worker.jobs.run(subject)) for subject in subjects]
+        await crashed.wait()
+        for job in jobs:
+            job.cancel()
+        await asyncio.wait(jobs)
+
+    for _ in range(MAX_INTERRUPTIONS):
+        await start_both_and_crash()
+    await worker.work()
+    assert "stopped 10 times" in everything_said(forge, culprit)
+    assert check(forge, bystander).state == "success"
+
+
 async def test_a_flood_of_commands_is_answered_up_to_the_limit_and_told_so_once(forge, worker):
     worker.configure(bbj_bot_commands_per_hour=2)
     pull = forge.open(CLEAN)

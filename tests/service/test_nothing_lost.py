@@ -14,8 +14,8 @@ import bot
 from bot.settings.environment import Environment
 from bot.store.database import database_url, queue_url
 from tests.benchmarks.service_kills import SETTINGS, Trial
+from tests.benchmarks.service_workload import DistantGitHub
 from tests.fakes.databases import needs_postgresql, outage
-from tests.fakes.github import FakeGitHub
 from tests.fakes.service import PATIENCE, Deployment, wait_for
 
 BROKEN = {"order.bbj": 'print "hi\n'}
@@ -23,7 +23,7 @@ BROKEN = {"order.bbj": 'print "hi\n'}
 
 @pytest.fixture
 def forge(tmp_path):
-    with FakeGitHub(tmp_path / "forge").served() as forge:
+    with DistantGitHub(tmp_path / "forge").served() as forge:
         yield forge
 
 

@@ -42,7 +42,7 @@ def receiving(tmp_path):
         settings |= {name.lower(): value for name, value in variables.items()}
         async with open_service(Environment(bbj_bot_data_dir=tmp_path / "data", **settings)) as service:
             transport = httpx2.ASGITransport(
-                create_app(service, SetUp(service.environment, service.adopt_credentials), lambda: None)
+                create_app(service, SetUp(service.environment, service.adopt_credentials), lambda _: None)
             )
             async with httpx2.AsyncClient(transport=transport, base_url="http://127.0.0.1") as client:
                 yield Receiver(service, client)

@@ -60,6 +60,13 @@ async def test_a_running_check_is_known_to_the_next_job_of_its_pull_request_only
     assert await journal(database, "pull/2").running_checks() == []
 
 
+async def test_a_job_that_succeeds_leaves_no_running_check_of_its_pull_request(database):
+    for subject in ("pull/1", "pull/2"):
+        await journal(database, subject).check_started("head")
+    await Inbox(database).settle(Settlement(checks_ended_for="pull/1"))
+    assert [await journal(database, subject).running_checks() for subject in ("pull/1", "pull/2")] == [[], ["head"]]
+
+
 async def test_the_command_limit_is_per_user_across_pull_requests(database):
     answers = await asyncio.gather(*(journal(database, f"pull/{n}").admits(ANN, "c") for n in range(6)))
     assert answers.count(True) == 2
