@@ -33,8 +33,8 @@ def problem(line: Line, offset: int, rule: str, message: str, cure: Iterable[Edi
 
 def problem_at(parsed: Parsed, at: int, rule: str, message: str, cure: Iterable[Edit] = ()) -> Problem:
     """A problem with token number `at`, for which `{found}` stands in the message."""
-    message = message.replace("{found}", quoted(parsed.written(at)))
-    return problem(parsed.line, parsed.span(at)[0], rule, message, cure)
+    start, end = parsed.span(at)
+    return problem(parsed.line, start, rule, message.replace("{found}", quoted(parsed.line.text[start:end])), cure)
 
 
 def quoted(code: str) -> str:

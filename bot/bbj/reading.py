@@ -60,6 +60,10 @@ def read_line(line: Line) -> Parsed:
     if len(line.text) > MAX_LINE_CHARACTERS:
         raise PastLimit(f"line {line.number} is longer than {MAX_LINE_CHARACTERS:,} characters")
     found = words(line.text)
-    if len(found) > MAX_NESTING and max(accumulate(DEPTH_CHANGE.get(word, 0) for word in found)) > MAX_NESTING:
+    if len(found) > MAX_NESTING and max(accumulate(found, _depth_after, initial=0)) > MAX_NESTING:
         raise PastLimit(f"line {line.number} nests brackets more than {MAX_NESTING} deep")
     return Parsed(line, found, *parse(found))
+
+
+def _depth_after(depth: int, word: str) -> int:
+    return max(depth + DEPTH_CHANGE.get(word, 0), 0)

@@ -58,9 +58,7 @@ def main() -> None:
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
     once, tenfold = (min(seconds(enlarged(largest, times)) for _ in range(5)) for times in (1, 10))
-    print(
-        f"largest file ({len(largest):,} characters): {once:.3f} s; ten times it: {tenfold:.3f} s ({tenfold / once:.1f}x)"
-    )
+    print(f"largest file: {once:.3f} s; ten times it: {tenfold:.3f} s ({tenfold / once:.1f}x)")
 
     print("checked and repaired, at a tenth of the size limit and at the limit:")
     for name, pattern in _UNKIND.items():

@@ -29,7 +29,7 @@ def cases(path: Path = RECORDED) -> list[Case]:
 
 
 def agrees(case: Case) -> bool:
-    """The compiler also blames the METHODEND of a broken heading, so a recorded line may go unreported, but no other."""
+    """The compiler also blames the METHODEND of a broken heading, so later recorded lines may go unreported."""
     lines = [error.line for error in check(Snippet(case.code)).errors]
     if case.verdict == "accept" or not lines:
         return (case.verdict == "accept") == (not lines)

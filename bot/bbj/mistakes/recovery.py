@@ -10,7 +10,7 @@ from bot.bbj.problems import Problem
 from bot.bbj.program.blocks import Nesting
 from bot.bbj.reading import Parsed
 
-_ROLES: tuple[Role, ...] = ("class", "classend", "interface", "interfaceend", "method", "methodend")
+_ROLES: tuple[Role, ...] = ("if", "class", "classend", "interface", "interfaceend", "method", "methodend")
 _STRUCTURE: dict[str, Role] = {role: role for role in _ROLES}
 
 

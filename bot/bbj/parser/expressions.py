@@ -324,6 +324,8 @@ def _built_in(cursor: Cursor, signature: Signature) -> None:
         word = cursor.peek()
         if word in FUNCTION_OPTIONS and cursor.peek(1) == "=" and count >= signature.required:
             option(cursor)
+        elif word == "!" and count and cursor.words[cursor.at + 1 : cursor.at + 3] == ["error", "="]:
+            raise cursor.fault("syntax", "`!ERROR=` is how BBj reports an error; code catches one with `ERR=label`.")
         else:
             if cursor.peek() != ":":
                 typed(cursor, parameters[count] if count < len(parameters) else "any")

@@ -24,7 +24,10 @@ def conditional_problems(scope: Sequence[Parsed], *, whole: bool) -> Iterator[Pr
     roles = [mark.role for parsed in scope for mark in parsed.marks if mark.role in ("if", "fi", "else-if")]
     yield from _late_elses(scope, whole=whole)
     if "else-if" in roles:
-        yield from _chains(scope, lacks_closers=roles.count("if") > roles.count("fi"))
+        # A line that could not be read may open a block or not, and then no ENDIF can be placed.
+        is_clear = not any(parsed.fault for parsed in scope)
+        for problem in _chains(scope, lacks_closers=roles.count("if") > roles.count("fi")):
+            yield problem if is_clear else problem._replace(cure=())
 
 
 def _late_elses(scope: Sequence[Parsed], *, whole: bool) -> Iterator[Problem]:

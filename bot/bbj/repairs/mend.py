@@ -9,6 +9,8 @@ from bot.bbj.problems import Problem
 
 # A cure can lay bare another error in its line, or clash with a second cure, which then waits for the next round.
 _MAX_ROUNDS = 8
+# A problem may get its cure once others are mended. Among this many, waiting for that would take every round.
+_MANY = 200
 
 
 def repair(snippet: Snippet, errors: Iterable[Diagnostic]) -> dict[Diagnostic, Edit]:
@@ -18,6 +20,8 @@ def repair(snippet: Snippet, errors: Iterable[Diagnostic]) -> dict[Diagnostic, E
     Two edits never overlap unless they are equal: diagnostics that are mended together share theirs.
     """
     errors = list(errors)
+    if not errors:
+        return {}
     draft = _Draft(snippet.text)
     try:
         problems = analyse(snippet)
@@ -25,6 +29,8 @@ def repair(snippet: Snippet, errors: Iterable[Diagnostic]) -> dict[Diagnostic, E
         asked = {error: by_line[error.line] for error in errors if error.line in by_line}
         asked = {error: found for error, found in asked.items() if found.is_error or error == found.diagnostic}
         pending = list(dict.fromkeys(asked.values()))
+        if len(pending) > _MANY:
+            pending = [problem for problem in pending if problem.cure]
         for _ in range(_MAX_ROUNDS):
             if not draft.apply(pending):
                 break

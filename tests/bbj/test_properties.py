@@ -1,0 +1,93 @@
+"""What holds for any input: made-up text, runs of BBj's own words, and valid lines with slips in them."""
+
+from pathlib import Path
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bot.bbj.builtin import check
+from bot.bbj.compiler import Kind, Snippet
+from bot.bbj.edits import apply
+from bot.bbj.fragments import compilable
+from bot.bbj.lexer import tokenize
+from bot.bbj.lines import logical_lines
+from bot.bbj.outline import outline
+from bot.bbj.repairs.mend import repair
+from bot.bbj.rules import RULES
+
+VALID = (Path(__file__).parent / "valid.bbj").read_text().split("\n")
+PIECES = [
+    *"if then else elseif endif fi end rem print for to next while def fnf class method field public void".split(),
+    *"methodend classend new not mod goto done list declare dim use case default a b$ c! 1 10 err= len".split(),
+    *'( ) [ ] { } " "a" \' \'a\' \\" , ; : . # = == != && ++ += % ? // /* */ ... ::a::B * $ “ ” İ ²'.split(),
+    *("\n", "\n", "\n:", " ", "\t", "\r", "\xa0", "\udce9", "\0"),
+]
+
+_pieces = st.sampled_from(PIECES)
+_soup = st.builds(str.join, st.sampled_from([" ", " ", ""]), st.lists(_pieces, max_size=14))
+
+
+@st.composite
+def _slipped(draw):
+    first = draw(st.integers(0, len(VALID) - 1))
+    text = "\n".join(VALID[first : first + draw(st.integers(1, 12))])
+    for _ in range(draw(st.integers(1, 3))):
+        at = draw(st.integers(0, len(text)))
+        text = text[:at] + draw(st.just("") | _pieces) + text[at + draw(st.integers(0, 2)) :]
+    return text
+
+
+TEXTS = st.text(max_size=40) | _soup | _slipped()
+SNIPPETS = st.builds(Snippet, TEXTS, st.sampled_from(Kind))
+
+
+@settings(max_examples=600)
+@given(SNIPPETS)
+def test_every_finding_has_a_place_a_rule_and_a_message(snippet):
+    lines = snippet.text.split("\n")
+    diagnostics = check(snippet).diagnostics
+    assert [found.line for found in diagnostics] == sorted({found.line for found in diagnostics})
+    for found in diagnostics:
+        assert 1 <= found.column <= len(lines[found.line - 1]) + 1
+        assert found.rule in RULES
+        assert found.message.isprintable()
+        assert found.message.endswith((".", "?"))
+
+
+@settings(max_examples=600)
+@given(SNIPPETS)
+def test_each_repair_alone_removes_its_error_and_adds_none(snippet):
+    errors = check(snippet).errors
+    edits = repair(snippet, errors)
+    for edit in set(edits.values()):
+        mended = sum(other == edit for other in edits.values())
+        assert len(check(Snippet(apply(snippet.text, [edit]), snippet.kind)).errors) <= len(errors) - mended
+
+
+@settings(max_examples=600)
+@given(SNIPPETS)
+def test_a_repair_that_leaves_no_error_leaves_nothing_to_repair(snippet):
+    errors = check(snippet).errors
+    edits = repair(snippet, errors)
+    mended = Snippet(apply(snippet.text, edits.values()), snippet.kind)
+    remaining = check(mended).errors
+    assert len(remaining) <= len(errors) - len(edits)
+    assert len(edits) < len(errors) or repair(mended, errors) == {}
+
+
+@given(TEXTS)
+def test_logical_lines_give_the_physical_ones_back(text):
+    physical = text.split("\n")
+    for line in logical_lines(text):
+        assert line.physical() == physical[line.number - 1 : line.last_number]
+
+
+@given(SNIPPETS)
+def test_everything_that_is_located_is_where_it_says(snippet):
+    lines = snippet.text.split("\n")
+    for token in tokenize(snippet.text):
+        assert lines[token.line - 1][token.column - 1] == token.text[0]
+    for definition in outline(snippet).definitions:
+        assert definition.name[:1] in lines[definition.line - 1]
+    completed = compilable(snippet)
+    assert len(completed.origins) == completed.text.count("\n") + 1
