@@ -1,5 +1,6 @@
 """What a webhook asks of the bot. Events wait in the inbox as JSON, so their fields are a stored format."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,6 +8,12 @@ from pydantic import AwareDatetime, BaseModel
 
 ForgeName = Literal["github", "gitlab"]
 COMMAND_WORD = "/validate"
+_COMMAND_START = re.compile(rf"(?:^|[\r\n]) {{0,3}}{COMMAND_WORD}(?!\S)", re.IGNORECASE)
+
+
+def may_hold_command(comment: str) -> bool:
+    """Spares a job for each comment that only speaks of a command, as the bot's own do."""
+    return bool(_COMMAND_START.search(comment))
 
 
 class Repository(BaseModel, frozen=True):
@@ -37,7 +44,7 @@ class Event(BaseModel, frozen=True):
         "closed",
         "description_edited",
         "ci_finished",
-        "comment",  # new, and it holds COMMAND_WORD
+        "comment",  # new, and it may hold a command
         "fix_button",
         "merge_group",
     ]
@@ -46,6 +53,7 @@ class Event(BaseModel, frozen=True):
     head: str | None = None
     base: str | None = None  # merge_group
     comment: Comment | None = None  # comment, fix_button
+    delivery: str | None = None  # fix_button: all that tells two presses of one button apart
     previous_description: str | None = None  # description_edited
     ci_name: str | None = None  # ci_finished; None if it may be any, as for a whole pipeline
 

@@ -52,6 +52,8 @@ class PullRequest:
     number: int
     head: str
     target: str  # the tip of the base branch, where the settings are read
+    target_branch: str
+    from_fork: bool
     author: User
     description: str
     is_open: bool
@@ -75,6 +77,7 @@ class Thread:
     comment_id: int
     body: str  # of its first comment
     is_resolved: bool
+    created_at: datetime
 
 
 @dataclass(frozen=True, slots=True)

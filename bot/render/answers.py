@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from bot.bbj.compiler import Diagnostic
-from bot.render.comments import VERIFIERS, counted
+from bot.render.comments import VERIFIERS
+from bot.render.counting import counted
 from bot.render.escaping import clip, code_block, prose
 from bot.render.inert import inert_markdown
 from bot.report import Verifier

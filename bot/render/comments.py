@@ -3,23 +3,29 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from bot.render.escaping import clip, code_block, code_span, prose, visible
+from bot.render.counting import counted
+from bot.render.escaping import clip, code_block, code_span, fence_for, prose, visible
 from bot.report import Decision, Finding, Suggestion, Verifier
 
 VERIFIERS: dict[Verifier, str] = {"builtin": "the built-in checker", "bbjcpl": "`bbjcpl`"}
+MISALIGNED_RULES = {"scope-creep", "too-broad", "too-narrow", "unfaithful", "misaligned"}
 
-_MISALIGNED_RULES = {"scope-creep", "too-broad", "too-narrow", "unfaithful", "misaligned"}
 _QUICK_ACTION = re.compile(r"/\w")
 # GitHub refuses a comment above 65,536 bytes, and the message and marker need room too.
-_MAX_SUGGESTION_BYTES = 40_000
+_MAX_SUGGESTION_BYTES = 30_000
 _MAX_DIFF_LINES = 40
 _MAX_DIFF_LINE_CHARACTERS = 200
 
 
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+@dataclass(frozen=True, slots=True)
+class Offers:
+    """The commands that would work on a pull request. A comment points to no other."""
+
+    decisions: bool
+    fix: bool
 
 
 def severity_counts(findings: Sequence[Finding]) -> list[str]:
@@ -33,13 +39,13 @@ def can_suggest(fix: Suggestion) -> bool:
     return (
         fix.keeps_bytes
         and visible(text) == text
-        and len(text.encode()) <= _MAX_SUGGESTION_BYTES
+        and len(_suggestion_block(fix, "").encode()) <= _MAX_SUGGESTION_BYTES
         and fix.lines != ("",)  # GitLab takes one blank line for a deletion
         and not any(_QUICK_ACTION.match(line) for line in fix.lines)
     )
 
 
-def finding_comment(finding: Finding, suggestion_tag: str | None) -> str:
+def finding_comment(finding: Finding, suggestion_tag: str | None, offers: Offers) -> str:
     """Without a tag, a fix is shown as a diff."""
     paragraphs = [f"**{finding.severity.capitalize()}:** {prose(finding.message)}"]
     if finding.advice:
@@ -48,11 +54,10 @@ def finding_comment(finding: Finding, suggestion_tag: str | None) -> str:
     if fix:
         paragraphs.append(_suggestion_block(fix, suggestion_tag) if suggestion_tag else diff_block(fix))
     notes = [code_span(finding.rule), fix_note(finding)]
-    if fix and fix.verified_by and not suggestion_tag:
+    if offers.fix and fix and fix.verified_by and not suggestion_tag:
         notes.append("Comment `/validate fix` to commit it.")
-    if finding.rule in _MISALIGNED_RULES and finding.subject:
-        skip, go_on = (code_span(f"/validate {verb} {clip(finding.subject, 100)}") for verb in ("skip", "continue"))
-        notes.append(f"A maintainer can comment {skip} or {go_on}.")
+    if offers.decisions and finding.rule in MISALIGNED_RULES and finding.subject:
+        notes.append(_decision_hint(finding.subject))
     return "\n\n".join([*paragraphs, f"<sub>{' · '.join(filter(None, notes))}</sub>"])
 
 
@@ -91,13 +96,19 @@ def decision_note(decision: Decision) -> str:
 
 
 def closed_comment(original: str, head: str, decision: Decision | None, refusal: str | None) -> str:
+    """Only the finding's first line stays: its suggestion could still be applied, and is no longer verified."""
     heading = f"**{decision_note(decision)}**" if decision else f"**Fixed:** no longer found in {code_span(head[:7])}."
-    if refusal:
-        heading += f" The bot may not resolve this thread. {prose(refusal)}"
-    return f"{heading}\n\n<details><summary>What was reported</summary>\n\n{original}\n\n</details>"
+    notes = [f"<sub>The bot may not resolve this thread. {prose(refusal)}</sub>"] if refusal else []
+    return "\n\n".join([heading, f"> {original.splitlines()[0]}", *notes])
+
+
+def _decision_hint(subtask_id: str) -> str:
+    typed = clip(subtask_id, 100)
+    typed = f"`{typed}`" if " " in typed else typed
+    skip, go_on = (code_span(f"/validate {verb} {typed}") for verb in ("skip", "continue"))
+    return f"A maintainer can comment {skip} or {go_on}."
 
 
 def _suggestion_block(fix: Suggestion, tag: str) -> str:
-    longest = max((len(run) for line in fix.lines for run in re.findall("`+", line)), default=0)
-    fence = "`" * max(3, longest + 1)
+    fence = fence_for("\n".join(fix.lines))
     return "\n".join([fence + tag, *fix.lines, fence])

@@ -43,8 +43,12 @@ def code_span(text: str) -> str:
     return f"{fence}{padding}{text}{padding}{fence}"
 
 
+def fence_for(text: str) -> str:
+    return "`" * max(3, _longest_backticks(text) + 1)
+
+
 def code_block(text: str, tag: str = "") -> str:
-    fence = "`" * max(3, _longest_backticks(text) + 1)
+    fence = fence_for(text)
     lines = [fence + tag, *visible(text.replace("\r\n", "\n")).split("\n"), fence]
     # Older GitLab runs a line that starts with `/` even inside some fences. Rendering removes this indent again.
     indent = " " if any(line.startswith("/") for line in lines) else ""

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from bot.render.comments import VERIFIERS, counted
+from bot.render.comments import VERIFIERS
+from bot.render.counting import counted
 from bot.render.escaping import clip, code_span, prose
 from bot.report import Decision, Finding
 
@@ -21,6 +22,7 @@ HELP = """\
 
 CLOSED = "This pull request is closed, so nothing was done."
 SLOW_DOWN = "That is too many commands in a short time, so this one was not run. Try again later."
+TOO_MANY_DECISIONS = "These decisions do not fit in one reply, so none was recorded. Give fewer in each comment."
 NOTHING_TO_FIX = "There is no verified fix to commit."
 _MAX_LISTED_FILES = 10
 
@@ -40,8 +42,8 @@ def too_many_commands(limit: int) -> str:
 
 def head_moved(verb: str, head: str) -> str:
     return (
-        f"Nothing was done: the head is now {code_span(head[:7])}, which had not been reported on when you asked. "
-        f"Look at its review, then comment `/validate {verb}` again."
+        f"Nothing was done: {code_span(head[:7])} was not the last commit reviewed when you asked. "
+        f"Look at its review, then ask for `{verb}` again."
     )
 
 
@@ -52,7 +54,7 @@ def cannot_commit(reason: str) -> str:
 def committed(commit: str, applied: Sequence[Finding]) -> str:
     fixes = {(finding.path, finding.suggestion) for finding in applied}
     verifiers = sorted({VERIFIERS[fix.verified_by] for _, fix in fixes if fix and fix.verified_by})
-    return f"Committed {counted(len(fixes), 'fix', 'fixes')} in {commit[:10]}, verified by {' and '.join(verifiers)}."
+    return f"Committed {counted(len(fixes), 'fix')} in {commit[:10]}, verified by {' and '.join(verifiers)}."
 
 
 def already_committed(commit: str) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from bot.render.checklist import checklist_markdown
-from bot.render.comments import VERIFIERS, counted, decision_note, diff_block, fix_note, severity_counts
+from bot.render.comments import VERIFIERS, decision_note, diff_block, fix_note, severity_counts
+from bot.render.counting import counted
 from bot.render.escaping import clip, code_span, file_link, prose
 from bot.report import WHOLE_CHANGE, Conclusion, Finding, Report, SubtaskResult
 
@@ -27,7 +28,7 @@ class Summary:
     in_threads: Collection[Finding] = ()  # a thread shows these with their fix
     tokens: int = 0
     worse_sibling: int | None = None  # a pull request with the same head, whose conclusion this is
-    takes_commands: bool = True
+    takes_commands: bool = True  # False where `/validate fix` would go unheard or be refused
 
     @property
     def offers_fix(self) -> bool:

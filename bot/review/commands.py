@@ -1,10 +1,14 @@
 """Answers a comment's commands, with one reply that records what was done."""
 
 from dataclasses import dataclass
+from itertools import takewhile
+
+import structlog
 
 from bot.checks.acceptance.decisions import accept, give_evidence
 from bot.checks.alignment.decisions import decide_subtask
 from bot.forges.events import Comment, Event
+from bot.forges.forge import Forbidden
 from bot.render import replies
 from bot.render.escaping import prose
 from bot.report import Decision
@@ -12,14 +16,17 @@ from bot.review.asking import answer_question, check_quoted_code
 from bot.review.fix_commit import commit_fixes
 from bot.review.grammar import Command, parse_commands
 from bot.review.job import Journal
-from bot.review.markers import ReplyMarker, marked
+from bot.review.markers import ReplyMarker, marked, marker_bytes
 from bot.review.seen import saw_head, saw_subtask
 from bot.review.snapshot import Snapshot
 
 _MAX_COMMANDS = 20
-_MAX_REPLY_BYTES = 50_000
+_MAX_REPLY_BYTES = 60_000  # GitHub allows 65,536
+_MAX_MARKER_BYTES = 50_000
 _OPEN_TO_THE_AUTHOR = {"run", "evidence", "help"}
 _USEFUL_WHEN_CLOSED = {"ask", "help"}
+
+_log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -40,18 +47,15 @@ class _Request:
     async def is_current(self) -> bool:
         if self.pressed_on:
             return self.pressed_on == self.snapshot.head
-        return await saw_head(self.snapshot, self.snapshot.head, self.comment.created_at)
+        return await saw_head(self.snapshot, self.comment.created_at)
 
 
 async def answer(snapshot: Snapshot, event: Event, comment: Comment, journal: Journal) -> bool:
     """Return whether the head should now be reviewed."""
     is_button = event.kind == "fix_button"
-    command_id = f"button-{comment.id}-{comment.author.id}" if is_button else f"comment-{comment.id}"
-    role = await snapshot.forge.role(comment.author)
-    if role == "bot":
-        return False
+    command_id = f"button-{event.delivery or comment.id}" if is_button else f"comment-{comment.id}"
     commands = [Command("fix")] if is_button else await snapshot.tools.offload(parse_commands, comment.body)
-    if not commands:
+    if not commands or (role := await snapshot.forge.role(comment.author)) == "bot":
         return False
     if earlier := (await snapshot.conversation()).replies.get(command_id):
         return earlier.wants_review
@@ -72,19 +76,27 @@ async def _reply(request: _Request, responses: list[_Response]) -> bool:
         decisions=tuple(decision for response in responses for decision in response.decisions),
         wants_review=any(response.wants_review for response in responses),
     )
-    texts = list(dict.fromkeys(response.text for response in responses if response.text))
-    if texts:
-        text = replies.joined(texts, _MAX_REPLY_BYTES - len(marked("", marker)))
-        await request.snapshot.forge.post_comment(marked(text, marker))
+    if marker_bytes(marker) > _MAX_MARKER_BYTES:
+        others = [response for response in responses if not response.decisions]
+        return await _reply(request, [*others, _Response(replies.TOO_MANY_DECISIONS)])
+    if texts := list(dict.fromkeys(response.text for response in responses if response.text)):
+        await _post(request.snapshot, replies.joined(texts, _MAX_REPLY_BYTES - marker_bytes(marker)), marker)
     return marker.wants_review
 
 
 async def _slow_down(snapshot: Snapshot, comment: Comment, command_id: str) -> None:
     """Say it once: a reply to each command of a flood would be a flood too."""
-    last = next(reversed(list((await snapshot.conversation()).replies.values())), None)
-    if last is None or last.slowed_user != comment.author.id:
-        marker = ReplyMarker(command=command_id, slowed_user=comment.author.id)
-        await snapshot.forge.post_comment(marked(replies.SLOW_DOWN, marker))
+    newest_first = reversed(list((await snapshot.conversation()).replies.values()))
+    if comment.author.id not in takewhile(bool, (reply.slowed_user for reply in newest_first)):
+        await _post(snapshot, replies.SLOW_DOWN, ReplyMarker(command=command_id, slowed_user=comment.author.id))
+
+
+async def _post(snapshot: Snapshot, text: str, marker: ReplyMarker) -> None:
+    """A refusal must not fail the job: then anyone's comment could turn a sound pull request red."""
+    try:
+        await snapshot.forge.post_comment(marked(text, marker))
+    except Forbidden as refusal:
+        _log.warning("reply not posted", cause=str(refusal))
 
 
 async def _respond(request: _Request, command: Command) -> _Response:
@@ -112,10 +124,13 @@ async def _fix(request: _Request) -> _Response:
     snapshot, trailer = request.snapshot, f"Requested-in: {request.id}"
     # Looked up first, because the commit of an interrupted try has itself moved the head.
     if commit := await snapshot.forge.find_commit(trailer):
-        return _Response(replies.already_committed(commit))
-    if not await request.is_current():
+        text = replies.already_committed(commit)
+    elif await request.is_current():
+        text = await commit_fixes(snapshot, request.comment.author, trailer)
+    else:
         return _Response(replies.head_moved("fix", snapshot.head), wants_review=True)
-    return _Response(await commit_fixes(snapshot, request.comment.author, trailer))
+    # The commit's own push starts no review of such a draft, whose threads would stay open.
+    return _Response(text, wants_review=snapshot.is_ignored_draft)
 
 
 async def _decide(request: _Request, command: Command) -> _Response:

@@ -11,7 +11,7 @@ from bot.forges.events import COMMAND_WORD
 
 Verb = Literal["run", "fix", "skip", "continue", "evidence", "accept", "ask", "help"]
 
-_COMMAND_LINE = re.compile(rf" {{0,3}}{COMMAND_WORD}(?:\s+(.*))?", re.DOTALL)
+_COMMAND_LINE = re.compile(rf" {{0,3}}{COMMAND_WORD}(?:\s+(.*))?", re.DOTALL | re.IGNORECASE)
 _ID = r"(?P<reference>`[^`]+`|\S+)"
 _NUMBER = r"(?P<criterion>[0-9]{1,6})"
 _FORMS: dict[Verb, re.Pattern[str]] = {
@@ -59,6 +59,6 @@ def _parse(lines: list[str]) -> Command:
             parts = match.groupdict("")
             criterion = int(parts["criterion"]) if parts.get("criterion") else None
             return Command(verb, parts.get("reference", "").strip("`"), criterion, parts.get("text", "").strip("`"))
-    if question := _ASK.fullmatch("\n".join([first.split(COMMAND_WORD, 1)[1], *following]).strip()):
+    if question := _ASK.fullmatch("\n".join([first.lstrip()[len(COMMAND_WORD) :], *following]).strip()):
         return Command("ask", text=question[1])
     return Command("help", text=typed)

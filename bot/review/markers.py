@@ -4,6 +4,7 @@ import base64
 import json
 import re
 import zlib
+from datetime import datetime
 from typing import Annotated, Literal
 
 import structlog
@@ -12,6 +13,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 from bot.report import CheckName, Decision
 
 _MARKER = re.compile(r"<!-- bbj-bot:1 ([\w=-]+) -->")
+_MAX_ID_CHARACTERS = 200
 
 
 class FindingMarker(BaseModel, frozen=True):
@@ -23,9 +25,13 @@ class FindingMarker(BaseModel, frozen=True):
     path: str
     line: int
     surroundings: str
-    subject: str | None = None
+    rule: str = ""
+    subject: str | None = None  # as `stored_id` gives it
     fix: str | None = None  # a digest of the fix that the thread shows
+    verdict: str | None = None  # a digest of the model's words that the thread shows
+    unchecked: str | None = None  # a digest of the paths that were not checked when the thread began
     is_fixed: bool = False  # the bot has closed the thread
+    closed_on: str | None = None  # the head at that time
 
 
 class ReviewMarker(BaseModel, frozen=True):
@@ -37,6 +43,7 @@ class ReviewMarker(BaseModel, frozen=True):
 class SummaryMarker(BaseModel, frozen=True):
     kind: Literal["summary"] = "summary"
     head: str
+    since: datetime | None = None  # when the comment first spoke of `head`; None if that was its last edit
     open_tasks: tuple[str, ...] = ()  # tasks that `head` did not settle
     earlier_failures: dict[str, int] = Field(default_factory=dict)  # for each task, the heads before it that did not
     ci: str | None = None  # a digest of the CI results that the verdict rests on
@@ -54,9 +61,18 @@ Marker = FindingMarker | ReviewMarker | SummaryMarker | ReplyMarker
 _ANY_MARKER: TypeAdapter[Marker] = TypeAdapter(Annotated[Marker, Field(discriminator="kind")])
 
 
+def stored_id(subject: str | None) -> str | None:
+    """An id can be longer than a comment may be."""
+    return subject and subject[:_MAX_ID_CHARACTERS]
+
+
+def marker_bytes(marker: Marker) -> int:
+    return len(marked("", marker))
+
+
 def marked(text: str, marker: Marker) -> str:
     # The standard library's JSON can hold the surrogates of a path that is not UTF-8.
-    document = json.dumps(marker.model_dump(), separators=(",", ":"))
+    document = json.dumps(marker.model_dump(), separators=(",", ":"), default=datetime.isoformat)
     return f"{text}\n\n<!-- bbj-bot:1 {base64.urlsafe_b64encode(zlib.compress(document.encode())).decode()} -->"
 
 
@@ -70,7 +86,3 @@ def read_marker(body: str) -> Marker | None:
     except (ValueError, zlib.error) as error:
         structlog.get_logger().warning("ignoring a damaged marker", error=str(error))
         return None
-
-
-def unmarked(body: str) -> str:
-    return body.rstrip().rpartition("\n")[0].rstrip()

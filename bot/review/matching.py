@@ -4,71 +4,85 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from bot.report import Finding
-from bot.review.markers import FindingMarker
+from bot.report import Finding, Report
+from bot.review.markers import FindingMarker, stored_id
 from bot.review.posted import PostedFinding
 from bot.tools import digest
 
 
 @dataclass(frozen=True)
 class Matching:
-    said: list[Finding]  # these have a thread that shows their fix, if they have one
+    pairs: list[tuple[Finding, PostedFinding]]
     new: list[Finding]
     gone: list[PostedFinding]
 
 
-def marker_for(finding: Finding, head: str, serial: int) -> FindingMarker:
-    return FindingMarker(
+def marker_for(finding: Finding, head: str, serial: int, unchecked: str) -> FindingMarker:
+    marker = FindingMarker(
         serial=serial,
         head=head,
         check=finding.check,
-        key=_key(finding),
+        key=finding_key(finding),
         path=finding.path,
         line=finding.line,
         surroundings=_surroundings(finding),
-        subject=finding.subject,
-        fix=_fix(finding),
+        rule=finding.rule,
+        subject=stored_id(finding.subject),
+        unchecked=unchecked,
     )
+    return showing(marker, finding)
+
+
+def showing(marker: FindingMarker, finding: Finding) -> FindingMarker:
+    """The marker of a thread that shows the finding as it is now. A fix and a verdict can change while it lasts."""
+    fix = digest([line.strip() for line in finding.suggestion.lines])[:8] if finding.suggestion else None
+    verdict = digest(finding.message, finding.advice)[:8] if finding.check == "alignment" else None
+    return marker.model_copy(update={"fix": fix, "verdict": verdict})
+
+
+def finding_key(finding: Finding) -> str:
+    return digest(*finding.identity)[:16]
+
+
+def unchecked_digest(report: Report) -> str:
+    return digest(sorted({item.path for item in report.unchecked}))[:8]
 
 
 def match(findings: Sequence[Finding], posted: Sequence[PostedFinding], paths: Collection[str]) -> Matching:
-    """`paths` are the change's files. A thread on any other may belong to a file that has been renamed since."""
-    unfixed = [item for item in posted if not item.marker.is_fixed]
+    """`paths` are the change's files."""
+    live = [item for item in posted if not item.marker.is_fixed]
     by_key = defaultdict(list)
     for index, finding in enumerate(findings):
-        by_key[_key(finding)].append(index)
+        by_key[finding_key(finding)].append(index)
     surroundings = [_surroundings(finding) for finding in findings]
-    pairs = [
-        (_distance(findings[index], surroundings[index], item), index, position)
-        for position, item in enumerate(unfixed)
+    candidates = [
+        (_distance(findings[index], surroundings[index], item.marker), index, position)
+        for position, item in enumerate(live)
         for index in by_key[item.marker.key]
-        if findings[index].path == item.marker.path or item.marker.path not in paths
+        if _may_be_the_same(findings[index], surroundings[index], item.marker, paths)
     ]
-    said: dict[int, FindingMarker] = {}
+    paired: dict[int, PostedFinding] = {}
     kept: set[int] = set()
-    for _, index, position in sorted(pairs):
-        if index not in said and position not in kept:
-            said[index] = unfixed[position].marker
+    for _, index, position in sorted(candidates):
+        if index not in paired and position not in kept:
+            paired[index] = live[position]
             kept.add(position)
     return Matching(
-        said=[findings[index] for index, marker in said.items() if _fix(findings[index]) in (None, marker.fix)],
-        new=[finding for index, finding in enumerate(findings) if index not in said],
-        gone=[item for position, item in enumerate(unfixed) if position not in kept],
+        pairs=[(findings[index], item) for index, item in paired.items()],
+        new=[finding for index, finding in enumerate(findings) if index not in paired],
+        gone=[item for position, item in enumerate(live) if position not in kept],
     )
 
 
-def _distance(finding: Finding, surroundings: str, posted: PostedFinding) -> tuple[bool, bool, int]:
-    marker = posted.marker
+def _may_be_the_same(finding: Finding, surroundings: str, marker: FindingMarker, paths: Collection[str]) -> bool:
+    """No forge tells of a rename between two pushes. If the old name is in use again, only the neighbours show it."""
+    has_same_neighbours = surroundings == marker.surroundings and bool(finding.surroundings.strip())
+    return finding.path == marker.path or marker.path not in paths or has_same_neighbours
+
+
+def _distance(finding: Finding, surroundings: str, marker: FindingMarker) -> tuple[bool, bool, int]:
     return finding.path != marker.path, surroundings != marker.surroundings, abs(finding.line - marker.line)
-
-
-def _key(finding: Finding) -> str:
-    return digest(*finding.identity)[:16]
 
 
 def _surroundings(finding: Finding) -> str:
     return digest(finding.surroundings)[:8]
-
-
-def _fix(finding: Finding) -> str | None:
-    return digest([line.strip() for line in finding.suggestion.lines])[:8] if finding.suggestion else None

@@ -1,25 +1,33 @@
-"""Decides what to post and what to close, once for all forges. Carried out, it leaves a second run nothing to do."""
+"""Decides what to post, revise and close, once for all forges. Carried out, it leaves a second run nothing to do."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from bot.changes.change import Change
-from bot.forges.forge import InlineComment
-from bot.render.comments import finding_comment
+from bot.render.comments import MISALIGNED_RULES
 from bot.report import WHOLE_CHANGE, Decision, Finding, Report
 from bot.review.anchors import Anchor
-from bot.review.markers import FindingMarker, marked
-from bot.review.matching import marker_for, match
+from bot.review.markers import FindingMarker, stored_id
+from bot.review.matching import marker_for, match, showing, unchecked_digest
 from bot.review.posted import PostedFinding
+from bot.review.settings import SETTINGS_RULE
 from bot.settings.repository import RepositoryConfig
-
-_SEVERITY_ORDER = ("error", "warning", "notice")
 
 
 @dataclass(frozen=True)
 class NewThread:
     finding: Finding
-    comment: InlineComment
+    old_path: str | None
+    anchor: Anchor
+    marker: FindingMarker
+
+
+@dataclass(frozen=True)
+class Revision:
+    """An open thread whose fix or verdict no longer holds."""
+
+    finding: Finding
+    posted: PostedFinding
 
 
 @dataclass(frozen=True)
@@ -31,9 +39,9 @@ class Closing:
 @dataclass(frozen=True)
 class Plan:
     post: tuple[NewThread, ...] = ()
+    revise: tuple[Revision, ...] = ()
     close: tuple[Closing, ...] = ()
     said: tuple[Finding, ...] = ()  # a thread already tells all about these
-    serial: int = 0  # of the first new thread
 
 
 def deserves_thread(finding: Finding) -> bool:
@@ -52,51 +60,56 @@ def plan_review(
     old_paths = {file.path: file.old_path for file in change.files if not file.removed}
     matching = match(list(filter(deserves_thread, report.findings)), posted, old_paths)
     # The cap holds for a head rather than a run, or each repeat would post the next batch.
-    room = max(0, config.max_comments - sum(item.marker.head == head for item in posted))
+    room = max(0, config.max_comments - sum(item.marker.head == head for _, item in matching.pairs))
     anchored = [finding for finding in matching.new if finding in anchors]
-    chosen = sorted(anchored, key=lambda finding: _SEVERITY_ORDER.index(finding.severity))[:room]
+    chosen = sorted(anchored, key=lambda finding: finding.severity != "error")[:room]
     first_serial = 1 + max((item.marker.serial for item in posted), default=0)
-    decisions = {(subtask.path, subtask.id): subtask.decision for subtask in report.subtasks}
+    unchecked = unchecked_digest(report)
+    decisions = {(subtask.path, stored_id(subtask.id)): subtask.decision for subtask in report.subtasks}
+    stale = {finding: item for finding, item in matching.pairs if showing(item.marker, finding) != item.marker}
     return Plan(
         post=tuple(
-            _new_thread(finding, anchors[finding], old_paths.get(finding.path), marker_for(finding, head, serial))
+            NewThread(
+                finding, old_paths.get(finding.path), anchors[finding], marker_for(finding, head, serial, unchecked)
+            )
             for serial, finding in enumerate(chosen, first_serial)
         ),
+        revise=tuple(Revision(finding, item) for finding, item in stale.items() if not item.thread.is_resolved),
         close=tuple(
-            Closing(item, decisions.get((item.marker.path, item.marker.subject or "")))
+            Closing(item, decisions.get((item.marker.path, item.marker.subject)))
             for item in matching.gone
-            if _was_checked_again(item.marker, report, change, config)
+            if _is_in_scope(item.marker, config) and _was_checked_again(item.marker, report, change)
         ),
-        said=tuple(matching.said),
-        serial=first_serial,
+        said=tuple(finding for finding, _ in matching.pairs if finding not in stale),
     )
 
 
 def describe_plan(plan: Plan) -> str:
     """Plain text, which may quote the pull request."""
     lines = [
-        f"comment on {new.finding.path}:{new.comment.end_line}: {new.finding.message}"
+        f"comment on {new.finding.path}:{new.anchor.end_line}: {new.finding.message}"
         + (" (with a fix)" if new.finding.suggestion else "")
         for new in plan.post
     ]
+    lines += [f"update the thread on {item.finding.path}:{item.finding.line}" for item in plan.revise]
     lines += [f"close the thread on {item.posted.marker.path}:{item.posted.marker.line}" for item in plan.close]
     return "\n".join(lines) or "no thread to open or close"
 
 
-def _new_thread(finding: Finding, anchor: Anchor, old_path: str | None, marker: FindingMarker) -> NewThread:
-    body = marked(finding_comment(finding, anchor.suggestion_tag), marker)
-    return NewThread(
-        finding, InlineComment(finding.path, old_path, anchor.start_line, anchor.end_line, anchor.old_line, body)
-    )
-
-
-def _was_checked_again(marker: FindingMarker, report: Report, change: Change, config: RepositoryConfig) -> bool:
+def _is_in_scope(marker: FindingMarker, config: RepositoryConfig) -> bool:
     is_enabled = config.alignment.enabled if marker.check == "alignment" else config.code.enabled
-    if not (is_enabled and config.covers(marker.path)):
+    return marker.rule == SETTINGS_RULE or (is_enabled and config.covers(marker.path))
+
+
+def _was_checked_again(marker: FindingMarker, report: Report, change: Change) -> bool:
+    unjudged = (stored_id(subtask.id) for subtask in report.subtasks if subtask.status == "unchecked")
+    if marker.rule in MISALIGNED_RULES and marker.subject in unjudged:
         return False
-    names = {file.path for file in change.files if marker.path in (file.path, file.old_path)}
-    # A file that has left the change is as the base has it, unless the list of files is incomplete.
-    unchecked_names = names or {WHOLE_CHANGE}
-    if any(item.path in unchecked_names and (item.check == marker.check or not names) for item in report.unchecked):
-        return False
-    return not any(subtask.status == "unchecked" and subtask.id == marker.subject for subtask in report.subtasks)
+    # BBj in a subtask is a matter for the code check, but is only found if its queue can be read.
+    unchecked = {item.path for item in report.unchecked if item.check in (marker.check, "alignment")}
+    if names := {file.path for file in change.files if marker.path in (file.path, file.old_path)}:
+        return marker.rule == SETTINGS_RULE or not names & unchecked
+    # A file that has left the change is as the base has it, unless it is unlisted, or unchecked under a new name.
+    new_names = {file.path for file in change.files if file.path != file.old_path}
+    may_be_renamed = bool(new_names & unchecked) and unchecked_digest(report) != marker.unchecked
+    return not may_be_renamed and all(item.path != WHOLE_CHANGE for item in report.unchecked)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 
 from bot.forges.forge import OwnComment, Thread
 from bot.report import Decision
@@ -13,6 +14,11 @@ from bot.review.markers import FindingMarker, ReplyMarker, SummaryMarker, read_m
 class PostedSummary:
     comment: OwnComment
     marker: SummaryMarker
+
+    @property
+    def since(self) -> datetime:
+        """When it first spoke of its head, by the forge's clock."""
+        return self.marker.since or self.comment.updated_at
 
 
 @dataclass(frozen=True)

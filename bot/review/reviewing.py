@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-from bot.forges.forge import Check, Forbidden, HeadMoved, Visibility
+from bot.forges.forge import Check, HeadMoved
 from bot.render.summary import Summary
 from bot.report import Conclusion, Report
 from bot.review.check_result import check_result
 from bot.review.conclusion import conclude, worst
 from bot.review.plan import Plan
-from bot.review.publish import make_plan, needs_comment, summary_body, update_threads, write_summary
 from bot.review.snapshot import Snapshot
+from bot.review.summary_comment import needs_comment, write_summary
+from bot.review.threads import make_plan, update_threads
 
 
 @dataclass(frozen=True)
@@ -34,41 +35,35 @@ async def examine(snapshot: Snapshot) -> Reviewed:
 async def review(snapshot: Snapshot, check: Check) -> Reviewed:
     """Raise HeadMoved, with the check still running, if the result would be stale."""
     reviewed = await examine(snapshot)
-    now = await snapshot.forge.pull_request()
-    if now.head != snapshot.head or now.is_open != snapshot.pull_request.is_open:
+    then, now = snapshot.pull_request, await snapshot.forge.pull_request()
+    if (now.head, now.target_branch, now.is_open) != (then.head, then.target_branch, then.is_open):
         raise HeadMoved("The pull request changed during its review.")
     threads = await update_threads(snapshot, reviewed.plan)
     summary = Summary(
         reviewed.report,
         reviewed.conclusion,
         snapshot.head,
-        snapshot.pull_request.files_url,
-        threads.shown,
-        await snapshot.spending.in_all(),
-        reviewed.worse_sibling,
+        files_url=then.files_url,
+        in_threads=threads.shown,
+        tokens=await snapshot.spending.in_all(),
+        worse_sibling=reviewed.worse_sibling,
+        takes_commands=snapshot.offers.fix,
     )
-    # The check comes last, so that whoever waits for it finds the comments in place.
-    had_comment = await _wants_comment(snapshot, summary, check.shows)
-    refusal = (await _comment(snapshot, summary) if had_comment else None) or threads.refusal
+    return replace(reviewed, refused=await _give_verdict(snapshot, check, summary, threads.refusal))
+
+
+async def _give_verdict(snapshot: Snapshot, check: Check, summary: Summary, refusal: str | None) -> str | None:
+    """The check comes last, so that whoever waits for it finds the comments in place. Return what was refused."""
+    # A summary that is already there must not go stale.
+    comments_first = needs_comment(summary, check.shows) or (await snapshot.conversation()).summary is not None
+    if comments_first:
+        refusal = await write_summary(snapshot, summary) or refusal
     if refusal:
         summary = replace(summary, report=replace(summary.report, notes=(*summary.report.notes, refusal)))
     shown = await check.finish(check_result(summary))
-    if not had_comment and needs_comment(summary, shown):
-        refusal = await _comment(snapshot, summary) or refusal
-    return replace(reviewed, refused=refusal)
-
-
-async def _wants_comment(snapshot: Snapshot, summary: Summary, check_shows: Visibility) -> bool:
-    """A summary that is already there must not go stale."""
-    return needs_comment(summary, check_shows) or (await snapshot.conversation()).summary is not None
-
-
-async def _comment(snapshot: Snapshot, summary: Summary) -> str | None:
-    try:
-        await write_summary(snapshot, await summary_body(snapshot, summary))
-    except Forbidden as error:
-        return str(error)
-    return None
+    if not comments_first and needs_comment(summary, shown):
+        return await write_summary(snapshot, summary) or refusal
+    return refusal
 
 
 async def _sibling_conclusions(snapshot: Snapshot) -> dict[int, Conclusion]:

@@ -5,26 +5,40 @@ from datetime import datetime
 
 from bot.checks.alignment.decisions import decide_subtask
 from bot.report import Decision
+from bot.review.markers import stored_id
 from bot.review.snapshot import Snapshot
 
 
-async def saw_head(snapshot: Snapshot, head: str, moment: datetime) -> bool:
-    if await snapshot.forge.check(head).was_finished_by(moment):
-        return True
-    # Where the bot may not set a status, as on a GitLab fork, the summary comment is its report.
-    summary = (await snapshot.conversation()).summary
-    return summary is not None and summary.marker.head == head and summary.comment.updated_at <= moment
+async def saw_head(snapshot: Snapshot, moment: datetime) -> bool:
+    """A force-push can bring back a head that was reported on long ago, so a finished check alone does not show it."""
+    if summary := (await snapshot.conversation()).summary:
+        return summary.marker.head == snapshot.head and _is_by(summary.since, moment)
+    was_reported = await snapshot.forge.check(snapshot.head).was_finished_by(moment)
+    return was_reported and not await _came_back_after(snapshot, moment)
 
 
 async def saw_subtask(snapshot: Snapshot, decision: Decision, moment: datetime) -> bool:
     """A push since the comment does not matter if it left the subtask as it was when its thread began."""
-    if await saw_head(snapshot, snapshot.head, moment):
+    if await saw_head(snapshot, moment):
         return True
     change = await snapshot.change()
-    heads = {item.marker.head for item in await snapshot.threads() if item.marker.subject == decision.id}
-    for head in sorted(heads - {snapshot.head}):
+    threads = [item for item in await snapshot.threads() if item.marker.subject == stored_id(decision.id)]
+    for head in sorted({item.marker.head for item in threads if _is_by(item.thread.created_at, moment)}):
         then = replace(change, head=snapshot.forge.tree(head))
         same = await decide_subtask(then, snapshot.config, "continue", f"{decision.path}#{decision.id}", decision.user)
-        if isinstance(same, Decision) and same.binding == decision.binding and await saw_head(snapshot, head, moment):
+        if isinstance(same, Decision) and same.binding == decision.binding:
             return True
     return False
+
+
+async def _came_back_after(snapshot: Snapshot, moment: datetime) -> bool:
+    """Whether a finding of this head was closed on another head, and had not been raised again by then."""
+    raised_here = [item for item in await snapshot.threads() if item.marker.head == snapshot.head]
+    closed = {item.marker.key for item in raised_here if item.marker.closed_on not in (None, snapshot.head)}
+    live = (item for item in raised_here if item.marker.closed_on in (None, snapshot.head))
+    return bool(closed - {item.marker.key for item in live if _is_by(item.thread.created_at, moment)})
+
+
+def _is_by(time: datetime, moment: datetime) -> bool:
+    # A comment's webhook may give its time in whole seconds.
+    return time.replace(microsecond=0) <= moment

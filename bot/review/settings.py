@@ -1,5 +1,7 @@
 """A repository's settings: obeyed from the base branch, and only validated where a change edits them."""
 
+import base64
+import json
 from dataclasses import dataclass
 
 from bot.changes.change import Change
@@ -7,6 +9,9 @@ from bot.changes.tree import Tree, Unreadable
 from bot.report import Finding
 from bot.settings.repository import CONFIG_PATH, RepositoryConfig
 from bot.settings.repository_file import BadConfig, parse_config
+from bot.tools import Tools
+
+SETTINGS_RULE = "invalid-settings"
 
 
 @dataclass(frozen=True)
@@ -16,20 +21,34 @@ class Settings:
 
 
 async def read_settings(tree: Tree) -> Settings:
-    content = await tree.read(CONFIG_PATH)
-    if isinstance(content, Unreadable):
-        return _broken(f"The file cannot be read: {content.reason}", 1)
-    try:
-        return Settings(RepositoryConfig() if content is None else parse_config(content))
-    except BadConfig as error:
-        return _broken(str(error), error.line)
+    return _parse(await tree.read(CONFIG_PATH))
+
+
+async def settings_at(commit: Tree, tools: Tools) -> Settings:
+    """Every event needs them, and a busy CI sends many, so the file is read once for each commit."""
+    key = tools.cache_key("settings", await commit.revision())
+    if cached := (await tools.cache.get([key])).get(key):
+        return _parse(base64.b64decode(json.loads(cached)))
+    content = await commit.read(CONFIG_PATH) or b""
+    if isinstance(content, bytes):
+        await tools.cache.put({key: json.dumps(base64.b64encode(content).decode())})
+    return _parse(content)
 
 
 def edits_settings(change: Change) -> bool:
     return any(CONFIG_PATH in (file.path, file.old_path) for file in change.files)
 
 
+def _parse(content: bytes | Unreadable | None) -> Settings:
+    if isinstance(content, Unreadable):
+        return _broken(f"The file cannot be read: {content.reason}", 1)
+    try:
+        return Settings(parse_config(content) if content else RepositoryConfig())
+    except BadConfig as error:
+        return _broken(str(error), error.line)
+
+
 def _broken(message: str, line: int) -> Settings:
-    fault = Finding("code", "invalid-settings", "error", CONFIG_PATH, line, line, 1, message, subject=message)
+    fault = Finding("code", SETTINGS_RULE, "error", CONFIG_PATH, line, line, 1, message, subject=message)
     # The file may have been meant to keep the code from the model.
     return Settings(RepositoryConfig(model=False), fault)

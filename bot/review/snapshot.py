@@ -1,73 +1,59 @@
 """One pull request at one head, with everything about it read at most once."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from bot.changes.change import Change, CiResult
-from bot.claude.budget import Allowance, BudgetedModel, daily_allowance
 from bot.forges.events import Repository
 from bot.forges.forge import Forge, PullRequest
+from bot.render.comments import Offers
 from bot.report import WHOLE_CHANGE, Report, Unchecked, combine
 from bot.review.checks import run_checks
 from bot.review.job import Resources
 from bot.review.posted import Conversation, PostedFinding, read_conversation, read_threads
-from bot.review.settings import Settings, edits_settings, read_settings
+from bot.review.settings import Settings, edits_settings, settings_at
+from bot.review.spending import Spending
 from bot.settings.repository import CONFIG_PATH, RepositoryConfig
 from bot.tools import Tools, digest
-
-
-class Spending:
-    """The model as one job may use it on one pull request."""
-
-    def __init__(self, resources: Resources, host_name: str, repository: Repository, number: int) -> None:
-        self._ledger = resources.ledger
-        self._account = f"pull-request:{host_name}:{repository.id}:{number}"
-        allowances = [
-            Allowance(self._account, resources.tokens_per_pull_request, "this pull request"),
-            daily_allowance(repository.forge, repository.installation, resources.tokens_per_day),
-        ]
-        model = resources.tools.model
-        self.model = BudgetedModel(model, resources.ledger, allowances) if model else None
-
-    @property
-    def in_this_job(self) -> int:
-        return self.model.spent.total if self.model else 0
-
-    async def in_all(self) -> int:
-        return await self._ledger.spent(self._account) if self.model else 0
 
 
 def scoped_tools(resources: Resources, host_name: str, repository: Repository) -> Tools:
     return replace(resources.tools, cache_scope=f"{host_name}/{repository.id}", model=None)
 
 
+@dataclass
 class Snapshot:
-    def __init__(
-        self, forge: Forge, resources: Resources, pull_request: PullRequest, settings: Settings, spending: Spending
-    ) -> None:
-        self.forge = forge
-        self.resources = resources
-        self.pull_request = pull_request
-        self.settings = settings
-        self.spending = spending
-        self.tools = replace(
-            scoped_tools(resources, forge.host_name, forge.repository),
-            model=spending.model if settings.config.model else None,
-        )
-        self._change: Change | None = None
-        self._conversation: Conversation | None = None
-        self._threads: list[PostedFinding] | None = None
-        self._ci: Sequence[CiResult] | None = None
+    forge: Forge
+    resources: Resources
+    pull_request: PullRequest
+    settings: Settings
+    spending: Spending
+    takes_commands: bool  # False where no service listens for them
+    _change: Change | None = None
+    _conversation: Conversation | None = None
+    _threads: list[PostedFinding] | None = None
+    _ci: Sequence[CiResult] | None = None
 
     @classmethod
-    async def take(cls, forge: Forge, resources: Resources, spending: Spending | None = None) -> "Snapshot":
+    async def take(cls, forge: Forge, resources: Resources, *, takes_commands: bool = True) -> "Snapshot":
         pull_request = await forge.pull_request()
-        settings = await read_settings(forge.tree(pull_request.target))
-        spending = spending or Spending(resources, forge.host_name, forge.repository, pull_request.number)
-        return cls(forge, resources, pull_request, settings, spending)
+        tools = scoped_tools(resources, forge.host_name, forge.repository)
+        settings = await settings_at(forge.tree(pull_request.target), tools)
+        spending = Spending(resources, forge.host_name, forge.repository, pull_request.number)
+        return cls(forge, resources, pull_request, settings, spending, takes_commands)
 
     async def retake(self) -> "Snapshot":
-        return await self.take(self.forge, self.resources, self.spending)
+        fresh = await self.take(self.forge, self.resources, takes_commands=self.takes_commands)
+        return replace(fresh, spending=self.spending)
+
+    @property
+    def tools(self) -> Tools:
+        tools = scoped_tools(self.resources, self.forge.host_name, self.forge.repository)
+        return replace(tools, model=self.spending.model if self.config.model else None)
+
+    @property
+    def offers(self) -> Offers:
+        return Offers(decisions=self.takes_commands, fix=self.takes_commands and not self.pull_request.from_fork)
 
     @property
     def config(self) -> RepositoryConfig:

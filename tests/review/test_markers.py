@@ -1,7 +1,7 @@
 import pytest
 
 from bot.report import Decision
-from bot.review.markers import FindingMarker, ReplyMarker, ReviewMarker, SummaryMarker, marked, read_marker, unmarked
+from bot.review.markers import FindingMarker, ReplyMarker, ReviewMarker, SummaryMarker, marked, read_marker
 
 # As version 1 wrote them. They stand in users' pull requests, so these strings never change.
 STORED = [
@@ -37,8 +37,7 @@ def test_reads_what_was_stored(payload, marker):
 
 def test_holds_any_path():
     marker = STORED[0][1].model_copy(update={"path": "--> @all \udce9\n/close.bbj"})
-    body = marked("Text", marker)
-    assert (read_marker(body), unmarked(body)) == (marker, "Text")
+    assert read_marker(marked("Text", marker)) == marker
 
 
 @pytest.mark.parametrize("body", ["", marked("Quoted", REVIEW) + "\nby someone", "<!-- bbj-bot:1 AAAA -->"])

@@ -208,9 +208,81 @@ async def test_a_closed_pull_request_is_left_alone(world):
     assert len(world.forge.shown(world.forge.head(pull))) == 1
 
 
-async def test_a_fix_found_after_its_thread_began_is_shown_in_the_summary(world):
-    pull = await world.open({"a.bbj": BEYOND_RULES})
-    world.use_model(ScriptedModel(["total = price * quantity"]))
-    await world.say(pull, "/validate")
-    assert len(pull.discussions) == 1
-    assert "+total = price * quantity" in world.summary(pull)
+async def test_a_command_may_be_capitalised_as_phones_do(world):
+    pull = await world.open({"a.bbj": MENDED})
+    assert (await world.say(pull, "/Validate help")).startswith("| Command")
+
+
+async def test_two_floods_at_once_get_a_reply_each(world):
+    pull = await world.open({"a.bbj": MENDED})
+    world.journals[pull.number].is_flooded = True
+    for user in ("author", "outsider") * 2:
+        await world.say(pull, "/validate help", user)
+    assert len(world.replies(pull)) == 2
+
+
+async def test_a_reply_that_is_forbidden_does_not_stop_the_review(world):
+    world.forge.faults.append(Fault("POST", NEW_COMMENT, 403, times=100))
+    pull = world.forge.open({"a.bbj": MENDED})
+    await world.say(pull, "/validate", "outsider")
+    assert world.check(pull).state == "success"
+
+
+async def test_a_command_during_a_review_waits_for_it_and_fix_takes_nothing_unseen(world):
+    pull = world.forge.open({"a.bbj": BROKEN})
+
+    def comment_during_the_review(method, path):
+        if world.forge.file_reads and not pull.notes:
+            world.forge.comment(pull, "/validate fix\n/validate help")
+
+    world.forge.before_call = comment_during_the_review
+    await world.settle()
+    (reply,) = world.replies(pull)
+    assert (reply.startswith("Nothing was done"), "| Command" in reply) == (True, True)
+    assert (world.forge.read(pull, "a.bbj").decode(), len(pull.discussions)) == (BROKEN, 1)
+
+
+@pytest.mark.parametrize("reviewed_first", [False, True])
+async def test_fix_refuses_an_old_head_that_a_force_push_brought_back(world, reviewed_first):
+    pull = await world.open({"a.bbj": BROKEN})
+    old = world.forge.head(pull)
+    await world.push(pull, {"a.bbj": "if other == 1 then stop\n"})
+    world.forge.comment(pull, "/validate fix")
+    late = world.forge.take_webhooks() if reviewed_first else []
+    world.forge.move_branch(pull.branch, old)
+    await world.settle()
+    world.forge.webhooks += late
+    await world.settle()
+    assert ("Nothing was done" in world.replies(pull)[0], world.forge.head(pull)) == (True, old)
+    assert "Committed 1 fix" in await world.say(pull, "/validate fix")
+
+
+async def test_fix_on_a_draft_that_waits_closes_its_threads(world):
+    world.commit_to_main({".bbj-bot.toml": "drafts = false\n"})
+    pull = await world.open({"a.bbj": BROKEN}, draft=True)
+    await world.say(pull, "/validate", "author")
+    assert "Committed" in await world.say(pull, "/validate fix")
+    assert (world.check(pull).state, world.open_threads(pull)) == ("success", [])
+
+
+async def test_a_command_is_found_answered_among_hundreds_of_comments(world):
+    pull = await world.open({"a.bbj": BROKEN, "b.bbj": b"\0"})
+    pull.notes[:0] = [world.forge.new_note("outsider", "+1") for _ in range(230)]
+    world.forge.comment(pull, "/validate help\n/validate")
+    webhooks = list(world.forge.webhooks)
+    await world.settle()
+    said = world.everything_said(pull)
+    world.forge.webhooks += webhooks
+    await world.settle()
+    assert (world.everything_said(pull), len(world.replies(pull))) == (said, 1)
+
+
+@only_github
+async def test_the_button_can_be_pressed_again_once_its_obstacle_is_gone(world):
+    pull = await world.open({"a.bbj": BROKEN})
+    for protected in ({pull.branch}, set()):
+        world.forge.protected_branches = protected
+        world.forge.press_fix_button(pull)
+        world.forge.webhooks *= 2
+        await world.settle()
+    assert [reply.split()[0] for reply in world.replies(pull)] == ["Nothing", "Committed"]

@@ -1,5 +1,6 @@
 import pytest
 
+from bot.review.pipeline import run_job
 from tests.fakes.git import LINK, File
 from tests.scenarios.world import BROKEN, MENDED, filler, only_github, only_gitlab
 
@@ -154,3 +155,42 @@ async def test_no_name_or_line_of_a_change_runs_a_quick_action(world):
     assert world.check(pull).state == "failure"
     assert pull.is_open
     assert world.forge.quick_actions_run == []
+
+
+@pytest.mark.parametrize("fork", [False, True])
+async def test_a_fork_is_not_offered_a_commit(world, fork):
+    pull = await world.open({"a.bbj": b'if a == 1 then print "caf\xe9"\n', "b.bbj": b"\0"}, fork=fork)
+    assert ["/validate fix" in text for text in (pull.discussions[0].body, world.summary(pull))] == [not fork] * 2
+    if world.forge.name == "github":
+        assert bool(world.forge.own_runs(world.forge.head(pull))[-1].actions) != fork
+
+
+async def test_a_pull_request_whose_fork_was_deleted_is_still_reviewed(world):
+    pull = world.forge.open({"a.bbj": BROKEN}, fork=True)
+    pull.fork_deleted = True
+    await world.say(pull, "/validate")
+    assert len(pull.discussions) == 1
+
+
+async def test_a_file_that_the_forge_gives_no_patch_for_is_still_checked(world):
+    world.forge.max_patch_bytes = 20_000
+    pull = await world.open({"a.bbj": filler(1500) + BROKEN})
+    assert world.check(pull).title == "1 error"
+    assert "if total = 0" in (pull.discussions[0].body if pull.discussions else world.summary(pull))
+
+
+async def test_very_long_paths_and_lines_stay_within_the_limits(world):
+    path = "/".join(["ü" * 120] * 12) + ".bbj"
+    pull = await world.open({path: f'if a == 1 then print "{"`" * 25_000}"\n'})
+    await world.push(pull, {path: MENDED})
+    assert (pull.discussions[0].resolved_by, world.check(pull).state) == ("bot", "success")
+
+
+@only_gitlab
+async def test_a_review_takes_21_calls_and_one_for_each_file_read(world):
+    await world.open({"warm.txt": "up"})
+    pull = world.forge.open({"src/a.bbj": BROKEN})
+    world.forge.calls.clear()
+    await world.receive()
+    await run_job(world.adapter(pull.number), world.inbox[pull.number], world.resources, world.journals[pull.number])
+    assert len(world.forge.calls) <= 21 + len(world.forge.file_reads)

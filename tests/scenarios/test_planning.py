@@ -1,10 +1,11 @@
 import json
+import random
 
 import pytest
 
 from bot.claude.model import NoReply
 from tests.fakes.claude import ScriptedModel
-from tests.scenarios.world import MENDED, only_github
+from tests.scenarios.world import BROKEN, MENDED, only_github
 
 pytestmark = pytest.mark.anyio
 
@@ -171,3 +172,77 @@ async def test_a_summary_with_nothing_left_to_say_is_brought_up_to_date(world):
     pull = await world.open(claim(NEEDS_EYES))
     await world.push(pull, {"tasks/hold.json": None})
     assert world.summary_comments(pull)[0].startswith("**Passed.** No errors in 1 file.")
+
+
+async def test_a_mended_queue_closes_its_thread_without_a_model(world):
+    dangling = queue()[QUEUE].replace('"id": "SUB-2",', '"id": "SUB-2", "blockedBy": ["SUB-7"],')
+    pull = await world.open({QUEUE: dangling})
+    await world.push(pull, queue())
+    assert (len(pull.discussions), world.open_threads(pull)) == (1, [])
+
+
+async def test_a_queue_that_cannot_be_read_closes_no_thread_on_its_bbj(world):
+    files = queue(f"Write:\n\n```bbj\n{BROKEN}```")
+    pull = await world.open(files)
+    (thread,) = pull.discussions
+    await world.push(pull, {QUEUE: files[QUEUE] + "]"})
+    assert thread in world.open_threads(pull)
+
+
+async def test_a_thread_gives_the_verdict_on_the_subtask_as_it_is_now(world, model):
+    pull = await world.open(queue())
+    world.use_model(ScriptedModel(lambda prompt: CREEP | {"reason": "It adds a fax."}))
+    await world.push(pull, queue("Hold the order and send a fax."))
+    (thread,) = pull.discussions
+    assert ("It adds a fax." in thread.body, "It adds email." in thread.body) == (True, False)
+
+
+async def test_deleting_the_reply_withdraws_its_decision(world, model):
+    pull = await world.open(queue())
+    await world.say(pull, "/validate continue SUB-1")
+    pull.notes.clear()
+    await world.say(pull, "/validate")
+    assert (world.check(pull).state, len(world.open_threads(pull))) == ("failure", 1)
+
+
+@pytest.mark.parametrize("reviewed_first", [False, True])
+async def test_accept_refuses_an_old_head_that_a_force_push_brought_back(world, reviewed_first):
+    pull = await world.open(claim(NEEDS_EYES))
+    old = world.forge.head(pull)
+    await world.push(pull, {"hold.bbj": "rem Better\n"})
+    world.forge.comment(pull, "/validate accept T-1")
+    late = world.forge.take_webhooks() if reviewed_first else []
+    world.forge.move_branch(pull.branch, old)
+    await world.settle()
+    world.forge.webhooks += late
+    await world.settle()
+    assert ("Nothing was done" in world.replies(pull)[0], world.check(pull).state) == (True, "neutral")
+
+
+@pytest.mark.parametrize("fork", [False, True])
+async def test_accept_holds_although_the_summary_was_edited_after_it(world, fork):
+    pull = await world.open(claim(NEEDS_EYES, "It is quick"), fork=fork)
+    world.forge.comment(pull, "/validate accept T-1 2")
+    late = world.forge.take_webhooks()
+    await world.say(pull, "/validate accept T-1 1")
+    world.forge.webhooks += late
+    await world.settle()
+    assert world.summary(pull).startswith("**Passed.**")
+
+
+async def test_a_deleted_summary_is_posted_again(world):
+    pull = await world.open(claim(NEEDS_EYES))
+    pull.notes.clear()
+    await world.say(pull, "/validate")
+    assert len(world.summary_comments(pull)) == 1
+
+
+async def test_ids_longer_than_a_comment_lose_no_thread_and_no_summary(world):
+    name = random.Random(1).randbytes(60_000).hex()
+    files = {QUEUE: queue()[QUEUE].replace('"SUB-1",', '"SUB-1", "blockedBy": ["SUB-7"],')} | claim(NEEDS_EYES)
+    pull = await world.open(
+        {path: text.replace("SUB-1", name).replace('"T-1"', f'"{name}"') for path, text in files.items()}
+    )
+    assert len(pull.discussions) == 1
+    assert "none was recorded" in await world.say(pull, f"/validate accept {name}")
+    assert max(len(body.encode()) for _, body, _ in world.everything_said(pull)) < 65_536

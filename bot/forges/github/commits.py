@@ -54,7 +54,7 @@ async def find_commit(api: Api, base: str, head: str, trailer: str) -> str | Non
 async def commit_files(api: Api, pull: Pull, head: str, files: Mapping[str, bytes], message: str) -> str:
     if pull.head.repo is None:
         raise CommitRefused("The fork that this pull request came from has been deleted.")
-    if pull.head.repo.id != pull.base.repo.id:
+    if pull.from_fork:
         raise CommitRefused("The branch is in a fork, where the bot may not write.")
     if pull.state != "open":
         raise CommitRefused("The pull request is closed.")

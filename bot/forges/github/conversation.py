@@ -73,7 +73,11 @@ class Conversation:
     async def own_threads(self) -> Sequence[Thread]:
         openers = [own for own in await self._own(self._inline_path) if own.in_reply_to_id is None]
         nodes = {node.comment_id: node for node in await self._thread_nodes()} if openers else {}
-        return [Thread(node.id, own.id, own.body, node.is_resolved) for own in openers if (node := nodes.get(own.id))]
+        return [
+            Thread(node.id, own.id, own.body, node.is_resolved, own.created_at)
+            for own in openers
+            if (node := nodes.get(own.id))
+        ]
 
     async def post_threads(
         self, pull_request: PullRequest, intro: str, comments: Sequence[InlineComment]

@@ -62,6 +62,8 @@ class GitHubForge(Conversation):
             number=pull.number,
             head=pull.head.sha,
             target=await self._target(pull),
+            target_branch=pull.base.ref,
+            from_fork=pull.from_fork,
             author=as_user(pull.user),
             description=pull.body or "",
             is_open=pull.state == "open",
@@ -116,8 +118,7 @@ class GitHubForge(Conversation):
     async def find_commit(self, trailer: str) -> str | None:
         pull = await self._pull()
         # A pull request learns of a new commit a moment after its branch does.
-        is_local = pull.head.repo is not None and pull.head.repo.id == pull.base.repo.id
-        tip = await branch_tip(self._api, pull.head.ref) if is_local else None
+        tip = None if pull.from_fork else await branch_tip(self._api, pull.head.ref)
         return await find_commit(self._api, await self._target(pull), tip or pull.head.sha, trailer)
 
     async def _pull(self) -> Pull:

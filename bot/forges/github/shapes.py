@@ -57,6 +57,10 @@ class Pull(BaseModel):
     base: Base
     changed_files: int = 0  # absent from lists
 
+    @property
+    def from_fork(self) -> bool:
+        return self.head.repo is None or self.head.repo.id != self.base.repo.id
+
 
 class PostedComment(BaseModel):
     id: int

@@ -7,7 +7,16 @@ from typing import Annotated, Any
 from gidgethub import ValidationFailure, sansio
 from pydantic import AliasPath, BaseModel, Field, ValidationError
 
-from bot.forges.events import COMMAND_WORD, BadPayload, BadSignature, Comment, Delivery, Event, Repository
+from bot.forges.events import (
+    COMMAND_WORD,
+    BadPayload,
+    BadSignature,
+    Comment,
+    Delivery,
+    Event,
+    Repository,
+    may_hold_command,
+)
 from bot.forges.forge import CHECK_NAME
 from bot.forges.github.run_labels import FIX_BUTTON, RunLabel
 from bot.forges.github.shapes import Account, CheckRun, Identified, PostedComment, as_user
@@ -70,7 +79,7 @@ class _IssueComment(_Payload):
         posted = self.comment
         if self.pull_request is None or posted.user is None or posted.user.type == "Bot":
             return None
-        if COMMAND_WORD not in posted.body.lower():
+        if not may_hold_command(posted.body):
             return None
         comment = Comment(id=posted.id, author=as_user(posted.user), body=posted.body, created_at=posted.created_at)
         return self._event("comment", number=self.number, comment=comment)
@@ -164,6 +173,8 @@ def parse_webhook(headers: Mapping[str, str], body: bytes, secret: str) -> Deliv
     except ValidationError as error:
         problem = error.errors()[0]
         raise BadPayload(f"{'.'.join(map(str, problem['loc'])) or 'The body'}: {problem['msg']}") from error
+    if event and event.kind == "fix_button":
+        event = event.model_copy(update={"delivery": delivery_id})
     return Delivery(delivery_id, (event,) if event else ())
 
 

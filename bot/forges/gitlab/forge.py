@@ -7,7 +7,7 @@ from typing import Literal
 
 from bot.changes.change import Change, ChangedFile, Hunk
 from bot.forges.events import Repository, User
-from bot.forges.forge import Check, Forge, ForgeError, InlineComment, OwnComment, PullRequest, Thread
+from bot.forges.forge import Check, Forge, HeadMoved, InlineComment, OwnComment, PullRequest, Thread
 from bot.forges.gitlab import diffs
 from bot.forges.gitlab.api import DEVELOPER, Api, segment
 from bot.forges.gitlab.commits import Commits
@@ -46,9 +46,9 @@ class GitLabForge:
         merge_request = await self._merge_request.with_diff(pull_request.head)
         files = await diffs.changed_files(self._merge_request)
         # The list of files takes no SHA, so it is only right if the diff stayed the same while it was read.
-        refs = (await self._merge_request.with_diff(pull_request.head)).diff_refs
+        refs = (await self._merge_request.read()).diff_refs
         if refs is None or refs.base_sha is None or refs != merge_request.diff_refs:
-            raise ForgeError("The merge request's target changed while the bot was reading it.")
+            raise HeadMoved("The merge request's head or target changed while the bot was reading it.")
         head = self.tree(pull_request.head)
         content_ids = await head.content_ids([file.path for file in files if not file.removed])
         return Change(

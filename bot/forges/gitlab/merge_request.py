@@ -16,8 +16,13 @@ class MergeRequestApi:
     def __init__(self, api: Api, project_id: str, number: int) -> None:
         self.api = api
         self.number = number
-        self.from_fork = False  # as of the last read
         self.project_path = f"/projects/{segment(project_id)}"
+        self._last_read: MergeRequest | None = None
+        self._targets: dict[str, Branch | None] = {}
+
+    @property
+    def from_fork(self) -> bool:
+        return self._last_read is not None and self._last_read.from_fork
 
     @property
     def path(self) -> str:
@@ -29,20 +34,28 @@ class MergeRequestApi:
             raise ForgeError(f"GitLab has no merge request {self.number} there, or the bot's token may not see it.")
         # A project that was moved still answers reads under its former name, but no writes.
         self.project_path = f"/projects/{merge_request.target_project_id}"
-        self.from_fork = merge_request.from_fork
+        self._last_read = merge_request
         return merge_request
+
+    async def last_read(self) -> MergeRequest:
+        """For a caller that follows a read closely: GitLab.com may allow as few as 100 calls a minute."""
+        return self._last_read or await self.read()
 
     async def branch(self, name: str) -> Branch | None:
         return await self.api.find(Branch, f"{self.project_path}/repository/branches/{segment(name)}")
 
     async def pull_request(self) -> PullRequest:
         merge_request, head = await self._with_head()
-        target = await self.branch(merge_request.target_branch)
+        if merge_request.target_branch not in self._targets:
+            self._targets[merge_request.target_branch] = await self.branch(merge_request.target_branch)
+        target = self._targets[merge_request.target_branch]
         last_known_target = merge_request.diff_refs and merge_request.diff_refs.start_sha
         return PullRequest(
             number=self.number,
             head=head,
             target=target.commit.id if target else last_known_target or "",
+            target_branch=merge_request.target_branch,
+            from_fork=merge_request.from_fork,
             author=User(id=str(merge_request.author.id), login=merge_request.author.username),
             description=merge_request.description or "",
             is_open=merge_request.is_open,
@@ -53,13 +66,14 @@ class MergeRequestApi:
 
     async def with_diff(self, head: str) -> MergeRequest:
         """The merge request, once its `diff_refs` are complete and about this head."""
+        if self._last_read and self._last_read.has_diff_of(head):
+            return self._last_read
         for pause in (*_DIFF_PAUSES, None):
             merge_request = await self.read()
+            if merge_request.has_diff_of(head):
+                return merge_request
             if await self._head(merge_request) not in (head, None):
                 raise HeadMoved("The merge request has a newer commit.")
-            refs = merge_request.diff_refs
-            if refs and refs.base_sha and refs.start_sha and refs.head_sha == head:
-                return merge_request
             if pause:
                 await self.api.http.sleep(pause)
         raise ForgeError(_NO_DIFF)

@@ -38,7 +38,7 @@ class Notes:
         async def landed() -> bool:
             return any(_marker(comment.body) == _marker(text) for comment in await self.comments())
 
-        if not await landed() and (reply := await self._api.post_once(self._path("notes"), {"body": text}, landed)):
+        if reply := await self._api.post_once(self._path("notes"), {"body": text}, landed):
             require(reply, "comment on the merge request")
 
     async def edit_comment(self, comment_id: int, body: str) -> None:
@@ -54,7 +54,7 @@ class Notes:
     async def threads(self) -> Sequence[Thread]:
         bot = await self._api.account()
         threads = [
-            Thread(discussion.id, first.id, first.body, bool(first.resolved))
+            Thread(discussion.id, first.id, first.body, bool(first.resolved), first.created_at)
             async for page in self._api.pages(Discussion, self._path("discussions"))
             for discussion in page.items
             for first in discussion.notes[:1]
@@ -64,16 +64,8 @@ class Notes:
 
     async def post_threads(self, head: str, comments: Sequence[InlineComment]) -> Sequence[InlineComment]:
         """One request each: GitLab's batch, the draft notes, can lose a comment without a word."""
-        if not comments:
-            return []
         merge_request = await self._merge_request.with_diff(head)
-        posted = await self._open_markers()
-        refused = []
-        for comment in comments:
-            text = without_quick_actions(comment.body)
-            if _marker(text) not in posted and not await self._post_thread(text, _position(merge_request, comment)):
-                refused.append(comment)
-        return refused
+        return [comment for comment in comments if not await self._post_thread(merge_request, comment)]
 
     async def edit_thread(self, thread: Thread, body: str) -> None:
         await self._edit(f"discussions/{thread.id}/notes/{thread.comment_id}", body)
@@ -89,19 +81,17 @@ class Notes:
         reply = await self._api.call("PUT", self._path(note_path), json={"body": without_quick_actions(body)})
         require(reply, "edit its comment")
 
-    async def _post_thread(self, text: str, position: dict[str, object]) -> bool:
-        fields = {"body": text, "position": position}
+    async def _post_thread(self, merge_request: MergeRequest, comment: InlineComment) -> bool:
+        text = without_quick_actions(comment.body)
+        fields = {"body": text, "position": _position(merge_request, comment)}
         reply = await self._api.post_once(self._path("discussions"), fields, partial(self._has_open_thread, text))
         if reply and reply.status == 400:
             _log.info("thread refused", cause=complaint(reply))
             return False
         return reply is None or require(reply, "comment on the merge request").ok
 
-    async def _open_markers(self) -> set[str]:
-        return {_marker(thread.body) for thread in await self.threads() if not thread.is_resolved}
-
     async def _has_open_thread(self, text: str) -> bool:
-        return _marker(text) in await self._open_markers()
+        return any(_marker(thread.body) == _marker(text) for thread in await self.threads() if not thread.is_resolved)
 
 
 def _marker(body: str) -> str:

@@ -65,6 +65,10 @@ class MergeRequest(BaseModel):
     def from_fork(self) -> bool:
         return self.source_project_id != self.target_project_id
 
+    def has_diff_of(self, head: str) -> bool:
+        refs = self.diff_refs
+        return bool(refs and refs.base_sha and refs.start_sha and refs.head_sha == head)
+
 
 class Commit(BaseModel):
     id: str
@@ -100,6 +104,7 @@ class Note(BaseModel):
     author: Account
     system: bool = False
     resolved: bool | None = None
+    created_at: AwareDatetime
     updated_at: AwareDatetime
 
 

@@ -52,7 +52,7 @@ class Pipelines:
 
     async def results(self, head: str) -> Sequence[CiResult]:
         """Job by job. A whole pipeline's state is of no use, since the bot's status is part of it."""
-        merge_request = await self._merge_request.read()
+        merge_request = await self._merge_request.last_read()
         try:
             statuses = await self.statuses(head, await self.of(merge_request, head), {})
         except Forbidden as refusal:  # as when the project has CI/CD turned off

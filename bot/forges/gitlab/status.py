@@ -62,7 +62,9 @@ class CommitStatus:
 
     async def start(self) -> None:
         try:
-            survey, pipeline_is_due = await self._await_pipeline(_PAUSES_AT_START)
+            survey, pipeline_is_due = await self._await_pipeline(
+                _PAUSES_AT_START, await self._merge_request.last_read()
+            )
             if not pipeline_is_due and (place := self._place(survey)):
                 self._refused = not await self._show(survey, place, "running", "Checking")
         except Forbidden as refusal:
@@ -73,7 +75,7 @@ class CommitStatus:
         state = "failed" if result.conclusion == "failure" else "success"
         description = _fit((_NEUTRAL_PREFIX if result.conclusion == "neutral" else "") + result.title)
         try:
-            survey, _ = await self._await_pipeline(_PAUSES_AT_FINISH)
+            survey, _ = await self._await_pipeline(_PAUSES_AT_FINISH, await self._merge_request.read())
             place = self._place(survey)
             # The merge request may have got another pipeline since the status was started.
             await self._end_unfinished(survey, state, description, but=place)
@@ -103,13 +105,13 @@ class CommitStatus:
 
     async def _survey_if_allowed(self) -> _Survey | None:
         try:
-            return await self._survey()
+            return await self._survey(await self._merge_request.last_read())
         except Forbidden as refusal:
             _log.warning("statuses not read", cause=str(refusal))
             return None
 
-    async def _survey(self) -> _Survey:
-        merge_request = await self._merge_request.read()
+    async def _survey(self, merge_request: MergeRequest | None = None) -> _Survey:
+        merge_request = merge_request or await self._merge_request.read()
         pipelines = await self._pipelines.of(merge_request, self._head)
         statuses = await self._pipelines.statuses(self._head, pipelines, {"name": CHECK_NAME, "all": "true"})
         # The same commit can be on another merge request's branch, with a review of its own under way.
@@ -118,16 +120,16 @@ class CommitStatus:
         own = [status for status in statuses if status.ref in refs and status.author and status.author.id == bot.id]
         return _Survey(merge_request, pipelines, own)
 
-    async def _await_pipeline(self, pauses: Sequence[float]) -> tuple[_Survey, bool]:
+    async def _await_pipeline(self, pauses: Sequence[float], merge_request: MergeRequest) -> tuple[_Survey, bool]:
         """Also say whether one is still due. A status posted before it would create a second pipeline."""
-        survey = await self._survey()
+        survey = await self._survey(merge_request)
         if survey.pipelines or survey.merge_request.from_fork or not await self._pipelines.are_configured(self._head):
             return survey, False
         for pause in pauses:
             await self._api.http.sleep(pause)
-            if (survey := await self._survey()).pipelines:
-                break
-        return survey, not survey.pipelines
+            if await self._pipelines.of(merge_request, self._head):
+                return await self._survey(), False
+        return survey, True
 
     def _place(self, survey: _Survey) -> _Place | None:
         if survey.pipelines:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, Field, ValidationError
 
-from bot.forges.events import COMMAND_WORD, BadPayload, Comment, Delivery, Event, Repository, User
+from bot.forges.events import BadPayload, Comment, Delivery, Event, Repository, User, may_hold_command
 from bot.forges.forge import CHECK_NAME
 from bot.forges.gitlab.payloads import Account
 from bot.forges.gitlab.pipelines import ENDED_STATES, MERGED_RESULTS_REF
@@ -182,7 +182,7 @@ def _note_events(hook: _NoteHook) -> tuple[Event, ...]:
     if hook.merge_request is None or note.noteable_type != "MergeRequest" or note.action != "create":
         return ()
     # The answer to an internal note would be public.
-    if note.system or note.internal or COMMAND_WORD not in note.note.lower():
+    if note.system or note.internal or not may_hold_command(note.note):
         return ()
     author = User(id=str(hook.user.id), login=hook.user.username)
     comment = Comment(id=note.id, author=author, body=note.note, created_at=note.created_at)

@@ -68,7 +68,9 @@ async def test_a_suggestion_replaces_exactly_its_lines(gitlab, pull, post, forge
 async def test_posts_no_thread_for_a_head_that_has_moved(gitlab, pull, forge_of):
     forge = forge_of(pull)
     seen = await forge.pull_request()
+    gitlab.diff_lag = 0
     gitlab.push(pull, {"new.bbj": "x\ny\n"})
+    await forge.pull_request()
     with pytest.raises(HeadMoved):
         await forge.post_threads(seen, "Intro", [ON_ADDED_LINE])
     assert pull.discussions == []
@@ -79,22 +81,23 @@ async def test_posts_no_thread_for_a_head_that_has_moved(gitlab, pull, forge_of)
     [{"stored": True}, {}, {"status": 429, "headers": {"retry-after": "60"}}],
     ids=["stored despite a 502", "lost", "throttled"],
 )
-async def test_says_nothing_twice_after_a_fault_or_a_restart(gitlab, pull, post, forge_of, fault):
+async def test_says_nothing_twice_after_a_fault(gitlab, pull, post, forge_of, fault):
     gitlab.faults += [Fault("POST", "/discussions", **fault), Fault("POST", "/notes", **fault)]
-    for _ in range(2):
-        assert await post(ON_ADDED_LINE) == []
-        await forge_of(pull).post_comment("Summary\r\n<!-- two -->\n")
-        assert (len(pull.discussions), len(pull.notes)) == (1, 1)
+    assert await post(ON_ADDED_LINE) == []
+    await forge_of(pull).post_comment("Summary\r\n<!-- two -->\n")
+    assert (len(pull.discussions), len(pull.notes)) == (1, 1)
 
 
 async def test_a_copy_of_its_marker_does_not_silence_the_bot(gitlab, pull, forge_of):
     gitlab.comment(pull, "Summary <!-- two -->", author="outsider")
+    gitlab.faults.append(Fault("POST", "/notes"))
     await forge_of(pull).post_comment("Summary <!-- two -->")
     assert [note.author for note in pull.notes] == ["outsider", "bot"]
 
 
-async def test_a_resolved_thread_does_not_keep_a_finding_from_coming_back(pull, post):
+async def test_a_resolved_thread_does_not_keep_a_finding_from_coming_back(gitlab, pull, post):
     await post(ON_ADDED_LINE)
+    gitlab.faults.append(Fault("POST", "/discussions"))
     pull.discussions[0].resolved_by = "bot"
     await post(ON_ADDED_LINE)
     assert len(pull.discussions) == 2

@@ -71,6 +71,7 @@ async def test_a_diff_that_never_comes_is_an_error_and_not_an_empty_change(gitla
 
 async def test_a_push_while_the_files_are_listed_is_noticed(gitlab, change_of):
     pull = gitlab.open({"a.bbj": "1\n"})
+    gitlab.diff_lag = 0
     gitlab.before_call = lambda _, path: path.endswith("/diffs") and gitlab.push(pull, {"b.bbj": "2\n"})
     with pytest.raises(HeadMoved):
         await change_of(pull)

@@ -1,0 +1,26 @@
+"""The budgets that hold for a pull request."""
+
+from bot.claude.budget import Allowance, BudgetedModel, daily_allowance
+from bot.forges.events import Repository
+from bot.review.job import Resources
+
+
+class Spending:
+    """The model as one job may use it on one pull request."""
+
+    def __init__(self, resources: Resources, host_name: str, repository: Repository, number: int) -> None:
+        self._ledger = resources.ledger
+        self._account = f"pull-request:{host_name}:{repository.id}:{number}"
+        allowances = [
+            Allowance(self._account, resources.tokens_per_pull_request, "this pull request"),
+            daily_allowance(repository.forge, repository.installation, resources.tokens_per_day),
+        ]
+        model = resources.tools.model
+        self.model = BudgetedModel(model, resources.ledger, allowances) if model else None
+
+    @property
+    def in_this_job(self) -> int:
+        return self.model.spent.total if self.model else 0
+
+    async def in_all(self) -> int:
+        return await self._ledger.spent(self._account) if self.model else 0

@@ -1,0 +1,92 @@
+"""Makes a plan for the inline threads from what the forge holds, and carries it out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.forges.forge import Forbidden, InlineComment
+from bot.render.comments import closed_comment, finding_comment, review_intro
+from bot.report import Finding, Report
+from bot.review.anchors import Anchor, find_anchor
+from bot.review.markers import ReviewMarker, marked
+from bot.review.matching import showing
+from bot.review.plan import Closing, NewThread, Plan, Revision, deserves_thread, plan_review
+from bot.review.snapshot import Snapshot, stopped_by_settings
+
+
+@dataclass(frozen=True)
+class Threads:
+    shown: tuple[Finding, ...]
+    refusal: str | None = None
+
+
+async def make_plan(snapshot: Snapshot, report: Report) -> Plan:
+    change = await snapshot.change()
+    if stopped_by_settings(snapshot.settings, change):
+        return Plan()
+    anchors = await _anchors(snapshot, report)
+    return plan_review(report, change, snapshot.head, await snapshot.threads(), anchors, snapshot.config)
+
+
+async def update_threads(snapshot: Snapshot, plan: Plan) -> Threads:
+    shown = list(plan.said)
+    try:
+        shown += await _post(snapshot, plan.post)
+        for revision in plan.revise:
+            await _revise(snapshot, revision)
+            shown.append(revision.finding)
+        for closing in plan.close:
+            await _close(snapshot, closing)
+    except Forbidden as error:
+        return Threads(tuple(shown), str(error))
+    return Threads(tuple(shown))
+
+
+async def _anchors(snapshot: Snapshot, report: Report) -> dict[Finding, Anchor]:
+    change, forge = await snapshot.change(), snapshot.forge
+    findings = list(filter(deserves_thread, report.findings))
+    paths = {finding.path for finding in findings}
+    hunks = {
+        file.path: await forge.commentable_hunks(change, file)
+        for file in change.files
+        if file.path in paths and not file.removed
+    }
+    found = ((finding, find_anchor(finding, hunks.get(finding.path, ()), forge.suggestion_tag)) for finding in findings)
+    return {finding: anchor for finding, anchor in found if anchor}
+
+
+async def _post(snapshot: Snapshot, threads: Sequence[NewThread]) -> list[Finding]:
+    """Return the findings whose position the forge took."""
+    if not threads:
+        return []
+    findings = [new.finding for new in threads]
+    comments = [_inline_comment(snapshot, new) for new in threads]
+    marker = ReviewMarker(serial=threads[0].marker.serial, head=snapshot.head)
+    intro = marked(review_intro(findings, snapshot.head), marker)
+    refused = await snapshot.forge.post_threads(snapshot.pull_request, intro, comments)
+    return [finding for finding, comment in zip(findings, comments, strict=True) if comment not in refused]
+
+
+def _inline_comment(snapshot: Snapshot, new: NewThread) -> InlineComment:
+    anchor = new.anchor
+    body = marked(finding_comment(new.finding, anchor.suggestion_tag, snapshot.offers), new.marker)
+    return InlineComment(new.finding.path, new.old_path, anchor.start_line, anchor.end_line, anchor.old_line, body)
+
+
+async def _revise(snapshot: Snapshot, revision: Revision) -> None:
+    """A thread cannot be moved to the lines that the new fix replaces, so that is shown as a diff."""
+    text = finding_comment(revision.finding, None, snapshot.offers)
+    marker = showing(revision.posted.marker, revision.finding)
+    await snapshot.forge.edit_thread(revision.posted.thread, marked(text, marker))
+
+
+async def _close(snapshot: Snapshot, closing: Closing) -> None:
+    """Resolve first: after a crash in between, the next run finds the thread unmarked and finishes the job."""
+    thread, refusal = closing.posted.thread, None
+    if not thread.is_resolved:
+        try:
+            await snapshot.forge.resolve_thread(thread)
+        except Forbidden as error:
+            refusal = str(error)
+    text = closed_comment(thread.body, snapshot.head, closing.decision, refusal)
+    marker = closing.posted.marker.model_copy(update={"is_fixed": True, "closed_on": snapshot.head})
+    await snapshot.forge.edit_thread(thread, marked(text, marker))
