@@ -1,6 +1,6 @@
 """How many distinct criteria of a repository's task files the rules decide.
 
-python -m tests.benchmarks.acceptance_real REPOSITORY [--against OTHER] [--green] [--list STATUS]
+python -m tests.benchmarks.acceptance_real REPOSITORY [--against OTHER] [--green [SUITE...]] [--list STATUS]
 
 Both are git repositories, read at HEAD. Against an unrelated one, no criterion that asserts a presence may be met:
 `--list met` shows what is.
@@ -22,12 +22,6 @@ from bot.forges.local import CommitTree
 from bot.settings.repository import AcceptanceConfig, RepositoryConfig
 from tests.checks.acceptance.support import TOOLS
 
-CI = RepositoryConfig(acceptance=AcceptanceConfig(tests=("test",), checks=("lint", "typecheck")))
-
-
-async def green_ci():
-    return [CiResult(name, "passed") for name in (*CI.acceptance.tests, *CI.acceptance.checks)]
-
 
 async def distinct_criteria(tree):
     criteria = {}
@@ -41,9 +35,14 @@ async def distinct_criteria(tree):
 async def measure(options):
     criteria = await distinct_criteria(CommitTree(options.repository, "HEAD"))
     tree = CommitTree(options.against or options.repository, "HEAD")
+    names = AcceptanceConfig(tests=("test", *(options.green or ())), checks=("lint", "typecheck"))
+
+    async def green_ci():
+        return [CiResult(name, "passed") for name in (*names.tests, *names.checks)]
+
     # The commits that did the work are not replayed, so there is no diff.
-    change = Change((), tree, tree, ci=green_ci) if options.green else None
-    run = Run(await Files.of(tree), CI, TOOLS, change)
+    change = Change((), tree, tree, ci=green_ci) if options.green is not None else None
+    run = Run(await Files.of(tree), RepositoryConfig(acceptance=names), TOOLS, change)
     statuses, readings = Counter(), Counter()
     for text, task in criteria.items():
         # Taking the tree for the task's working directory gives each criterion its best chance to pass.
@@ -63,6 +62,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repository", type=Path)
     parser.add_argument("--against", type=Path, help="the tree to judge; by default the repository's own")
-    parser.add_argument("--green", action="store_true", help="suppose that checks test, lint and typecheck passed")
+    parser.add_argument(
+        "--green", nargs="*", metavar="SUITE", help="suppose that test, lint, typecheck and these suites passed"
+    )
     parser.add_argument("--list", choices=["met", "failed", "needs_person"])
     asyncio.run(measure(parser.parse_args()))

@@ -4,16 +4,20 @@ import math
 import re
 from dataclasses import dataclass
 
-_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_SMALL = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_WORDS = {word: number for number, word in enumerate(_SMALL)} | {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50}
 _NUMBER = rf"(?:[0-9]{{1,3}}(?:,[0-9]{{3}}){{1,2}}|[0-9]{{1,9}}|(?:{'|'.join(_WORDS)})\b)"
 _AT_LEAST = r"at least|no fewer than|no less than|a minimum of|minimum|min|>=|≥"
-_AT_MOST = r"at most|no more than|not more than|no longer than|up to|within|a maximum of|maximum|max|<=|≤"
+_AT_MOST = (
+    r"at most|not? more than|no longer than|(?:does|do|must|should) not exceed|up to|within|a maximum of|maximum|max"
+    r"|<=|≤"
+)
 _ABOVE = r"more than|greater than|longer than|over|>"
 _BELOW = r"fewer than|less than|shorter than|under|below|<"
 
 AMOUNT = (
     rf"(?a:between {_NUMBER} and {_NUMBER}|{_NUMBER} ?(?:-|–|to) ?{_NUMBER}|{_NUMBER}(?:\+| or (?:more|fewer|less))"
-    rf"|(?:(?:{_AT_LEAST}|{_AT_MOST}|{_ABOVE}|{_BELOW}|exactly|only) ?)?{_NUMBER}|no|a single)"
+    rf"|(?:(?:{_AT_LEAST}|{_AT_MOST}|{_ABOVE}|{_BELOW}|exactly|only|==?) ?)?{_NUMBER}|no|a single)"
 )
 
 
@@ -44,7 +48,7 @@ SOME = Amount(1)
 def read_amount(words: str) -> Amount:
     """Read text that AMOUNT matches."""
     words = words.lower()
-    numbers = [_WORDS.index(n) if n in _WORDS else int(n.replace(",", "")) for n in re.findall(_NUMBER, words)]
+    numbers = [_WORDS[n] if n in _WORDS else int(n.replace(",", "")) for n in re.findall(_NUMBER, words)]
     if not numbers:
         return Amount(1, 1) if words == "a single" else NONE
     first, last = numbers[0], numbers[-1]

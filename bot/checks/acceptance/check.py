@@ -5,12 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 
 from bot.changes.change import Change
-from bot.checks.acceptance.claims import Claim, Claims, find_claims
+from bot.checks.acceptance.claims import Claim, Claims
 from bot.checks.acceptance.demands import edits
 from bot.checks.acceptance.files import Files
-from bot.checks.acceptance.judging import judge_claim, result_of, with_decisions
-from bot.checks.acceptance.outcome import code, counted
+from bot.checks.acceptance.judging import judge_claim, with_decisions
+from bot.checks.acceptance.outcome import code
+from bot.checks.acceptance.results import result_of
 from bot.checks.acceptance.scope import Run
+from bot.checks.acceptance.selection import find_claims
+from bot.render.counting import counted
 from bot.report import Decision, Finding, Report, Severity, TaskResult
 from bot.settings.repository import RepositoryConfig
 from bot.tools import Tools

@@ -1,21 +1,17 @@
-"""Which tasks a change says are done."""
+"""A task that is said to be done, and the tasks of a change at its base and its head."""
 
-import posixpath
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from bot.changes.change import Change
 from bot.changes.tree import Tree, Unreadable
-from bot.checks.acceptance.outcome import code
-from bot.checks.acceptance.summary import Summary, mentioned_words, read_summaries
+from bot.checks.acceptance.summary import Summary
 from bot.checks.acceptance.tasks import Task, is_task_file, may_hold_tasks, read_tasks
 from bot.checks.planning.json_document import BadJson, PastLimit
-from bot.checks.planning.subtasks import is_archived, is_subtask_file, milestone_of
-from bot.report import WHOLE_CHANGE, Unchecked
+from bot.checks.planning.subtasks import is_subtask_file, milestone_of
+from bot.report import Unchecked
 from bot.settings.repository import RepositoryConfig
-
-_MAX_FILES_SEARCHED = 200
 
 
 @dataclass(frozen=True)
@@ -48,15 +44,6 @@ class ChangedTasks:
     @property
     def paths(self) -> set[str]:
         return {task.path for task in (*self.current, *self.earlier)}
-
-
-async def find_claims(change: Change, config: RepositoryConfig) -> Claims:
-    changed = await read_changed_tasks(change, config)
-    paired = pair_with_base(changed.current, changed.earlier)
-    found = Claims([claim for claim in paired if _is_newly_done(claim)], changed.unchecked, changed.paths)
-    if summaries := read_summaries(change.description):
-        await _attach(summaries, paired, change, config, found)
-    return found
 
 
 def pair_with_base(current: Sequence[Task], earlier: Sequence[Task]) -> list[Claim]:
@@ -103,29 +90,15 @@ def _may_be_moved(old: Task, new: Task) -> bool:
     return is_near or (old.title, old.criteria) == (new.title, new.criteria)
 
 
-def _is_newly_done(claim: Claim) -> bool:
-    task, before = claim.task, claim.before
-    if not task.is_subtask:
-        if before and before.done:
-            return False
-        return task.done or (_is_filed(task) and not (before and _is_filed(before)))
-    # Archiving moves finished subtasks, so only one that was still open is a claim.
-    return task.done and (not before.done if before else not is_archived(task.path))
-
-
-def _is_filed(task: Task) -> bool:
-    return "completed" in posixpath.dirname(task.path).lower().split("/")
-
-
 async def read_changed_tasks(change: Change, config: RepositoryConfig) -> ChangedTasks:
     changed = ChangedTasks()
     for file in change.files:
         if not any(path and may_hold_tasks(path) and config.covers(path) for path in (file.path, file.old_path)):
             continue
-        now = await _tasks_in(change.head, file.path) if may_hold_tasks(file.path) and not file.removed else []
+        now = await tasks_in(change.head, file.path) if may_hold_tasks(file.path) and not file.removed else []
         if not (now or is_task_file(file.old_path or file.path)):
             continue
-        before = await _tasks_in(change.base, file.old_path) if file.old_path else []
+        before = await tasks_in(change.base, file.old_path) if file.old_path else []
         earlier = [] if isinstance(before, str) else before
         changed.earlier += earlier
         if isinstance(now, str):
@@ -136,7 +109,7 @@ async def read_changed_tasks(change: Change, config: RepositoryConfig) -> Change
     return changed
 
 
-async def _tasks_in(tree: Tree, path: str) -> list[Task] | str:
+async def tasks_in(tree: Tree, path: str) -> list[Task] | str:
     """A str says why a file that should hold tasks cannot be read."""
     content = await tree.read(path)
     if not isinstance(content, bytes):
@@ -148,64 +121,3 @@ async def _tasks_in(tree: Tree, path: str) -> list[Task] | str:
         return [task for task in read_tasks(path, content) if is_subtask_file(path) or not task.is_subtask]
     except (BadJson, PastLimit) as error:
         return str(error) if is_task_file(path) or b'"acceptance_criteria"' in content else []
-
-
-async def _attach(
-    summaries: Sequence[Summary], changed: list[Claim], change: Change, config: RepositoryConfig, found: Claims
-) -> None:
-    """Give each summary to the tasks that it is about, which makes them claims."""
-    by_state = list(found.claims)
-    everywhere: list[Claim] | None = None
-    for summary in summaries:
-        owners = _named(summary.task_id, by_state) or _named(summary.task_id, changed) if summary.task_id else by_state
-        if not owners and summary.unreadable:
-            reason = "The description seems to hold a summary, but it is not valid JSON."
-            found.unchecked.append(Unchecked(WHOLE_CHANGE, reason, "acceptance"))
-            continue
-        if not owners:
-            everywhere = everywhere or [*changed, *await _unchanged_tasks(change, config)]
-            owners = _owners(summary, changed, everywhere, change.description)
-        if not owners or (summary.task_id and len(owners) > 1):
-            stray = Task(WHOLE_CHANGE, summary.task_id or "summary", title="The summary in the description")
-            found.claims.append(Claim(stray, summaries=(summary,)))
-            found.unchecked.append(Unchecked(WHOLE_CHANGE, _stray_reason(summary, owners), "acceptance"))
-            continue
-        claims = {id(claim.task): claim for claim in found.claims}
-        for owner in owners:
-            claim = claims.get(id(owner.task), owner)
-            claims[id(owner.task)] = replace(claim, summaries=(*claim.summaries, summary))
-        found.claims = list(claims.values())
-
-
-def _named(reference: str, claims: Iterable[Claim]) -> list[Claim]:
-    return [claim for claim in claims if reference in (claim.task.id, claim.task.reference)]
-
-
-def _owners(summary: Summary, changed: list[Claim], everywhere: list[Claim], description: str) -> list[Claim]:
-    still_open = [claim for claim in everywhere if not (claim.task.done or _is_filed(claim.task))]
-    if summary.task_id:
-        return _named(summary.task_id, still_open) or _named(summary.task_id, everywhere)
-    words = mentioned_words(description)
-    mentioned = [claim for claim in still_open if claim.task.id in words]
-    edited = [
-        claim for claim in changed if not claim.before or replace(claim.before, line=claim.task.line) != claim.task
-    ]
-    return next((owners for owners in (mentioned, edited, still_open) if len(owners) == 1), [])
-
-
-def _stray_reason(summary: Summary, owners: Sequence[Claim]) -> str:
-    if owners:
-        return f"Several tasks are called {code(summary.task_id)}. Write the summary's `task_id` as `PATH#ID`."
-    if summary.task_id:
-        return f"The description's summary is about {code(summary.task_id)}, and no task file has that task."
-    return "The description's summary does not say which task it is about. Give it a `task_id`."
-
-
-async def _unchanged_tasks(change: Change, config: RepositoryConfig) -> list[Claim]:
-    changed = {file.path for file in change.files}
-    paths = [path for path in (await change.head.listing()).paths if is_task_file(path) and config.covers(path)]
-    claims = []
-    for path in sorted(set(paths) - changed, key=lambda path: (is_archived(path), path))[:_MAX_FILES_SEARCHED]:
-        tasks = await _tasks_in(change.head, path)
-        claims += [] if isinstance(tasks, str) else [Claim(task, task) for task in tasks]
-    return claims

@@ -5,9 +5,9 @@ from dataclasses import replace
 from bot.changes.change import Change
 from bot.checks.acceptance.bindings import binding, follow, read_pointer
 from bot.checks.acceptance.check import start_run
-from bot.checks.acceptance.claims import find_claims
 from bot.checks.acceptance.judging import Judged, judge_claim
 from bot.checks.acceptance.outcome import code
+from bot.checks.acceptance.selection import find_claims
 from bot.report import Decision
 from bot.settings.repository import RepositoryConfig
 from bot.tools import Tools

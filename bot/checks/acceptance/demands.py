@@ -73,7 +73,7 @@ async def _judge_artifact(name: str, is_claimed: bool, scope: Scope, paths: set[
         paths.update(await scope.expand(name))
         return await judge_existence(name, scope)
     place = await _locate_artifact(name, is_claimed, scope)
-    files = scope.run.head.under(place.path) or (place.path,)
+    files = scope.files_at(place)
     paths.update(files)
     if is_claimed and place.path in scope.own_files:
         # Agents list the task file among those that they updated. It is no evidence, and no fault.

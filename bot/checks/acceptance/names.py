@@ -7,9 +7,9 @@ from bot.checks.acceptance.outcome import Undecided, code
 
 # Endings that tell a file from a member such as `console.log` or `order.total`.
 _EXTENSIONS = """
-    aon arc bat bbj bbjt bbx c cdf cfg cjs conf cpp cs css csv env gif go gradle h htm html ico ini jar java jpeg jpg js
-    json jsonl jsx kt lock md mdx mjs pdf php png prc properties ps1 py pyi rb rs rst scss sh sql src svg swift tf toml
-    ts tsv tsx txt vue xml yaml yml zip
+    aon arc bak bat bbj bbjt bbx c cdf cfg cjs conf cpp cs css csv env gif go gradle h htm html ico ini jar java jpeg
+    jpg js json jsonl jsx kt lock md mdx mjs pdf php png prc properties ps1 py pyi rb rs rst scss sh sql src svg swift
+    tf toml tmp ts tsv tsx txt vue xml yaml yml zip
 """
 _FILE_EXTENSIONS = frozenset(_EXTENSIONS.split())
 WELL_KNOWN_FILES = ("Makefile", "Dockerfile", "Procfile", "Jenkinsfile", "CODEOWNERS", "LICENSE", "NOTICE")
@@ -43,6 +43,11 @@ def looks_like_a_path(name: str) -> bool:
     if not last or last in WELL_KNOWN_FILES or _DOT_FILE.fullmatch(last):
         return True
     return "." in last and last.rpartition(".")[2].lower() in _FILE_EXTENSIONS
+
+
+def is_ending(name: str) -> bool:
+    """Such as `.bbj`, but not `.gitignore`."""
+    return re.fullmatch(r"(?:\.\w+)+", name) is not None and not _DOT_FILE.fullmatch(name)
 
 
 def is_likely_meant(name: str, path: str) -> bool:

@@ -1,6 +1,6 @@
 """What a rule makes of a statement."""
 
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -37,6 +37,11 @@ async def settled(judging: Awaitable[Outcome]) -> Outcome:
         return Outcome("needs_person", str(undecided))
 
 
+async def each_of(names: Iterable[str], judge: Callable[[str], Awaitable[Outcome]]) -> Outcome:
+    """One that is undecided does not keep another from failing."""
+    return all_of([await settled(judge(name)) for name in names])
+
+
 def all_of(outcomes: Sequence[Outcome]) -> Outcome:
     """The worst of them, with the evidence of all that are as bad. Nothing at all is no proof."""
     if not outcomes:
@@ -54,7 +59,3 @@ def code(text: str, limit: int = 120) -> str:
     """Users' text as the code of a message."""
     short = text if len(text) <= limit else f"{text[: limit - 1]}…"
     return "`" + short.replace("`", "'").replace("\n", " ") + "`"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")

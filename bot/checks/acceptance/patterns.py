@@ -1,6 +1,7 @@
 """Patterns from a repository. They run on re2, which cannot be made to backtrack."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -33,6 +34,8 @@ class Pattern(Protocol):
     programsize: int
 
     def search(self, text: bytes, pos: int | None = None) -> Match | None: ...
+
+    def finditer(self, text: bytes) -> Iterator[Match]: ...
 
     def fullmatch(self, text: bytes) -> Match | None: ...
 

@@ -1,9 +1,10 @@
 """What a BBj or Python file defines, and whether it compiles. Files are parsed, never imported or run."""
 
 import ast
+import re
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.bbj.compiler import Compiler, Kind, Snippet
 from bot.bbj.outline import outline
@@ -24,6 +25,7 @@ class Symbol:
     line: int
     owner: str = ""  # its class
     is_local: bool = False  # imported, or defined inside a function, so not defined by the file as such
+    modifiers: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,9 @@ class Programs:
     def is_bbj(self, path: str) -> bool:
         return path.lower().endswith(self._bbj_endings)
 
+    def can_parse(self, path: str) -> bool:
+        return self.is_bbj(path) or path.endswith((".py", ".pyi"))
+
     async def parsed(self, path: str, text: Text) -> Program:
         if path not in self._known:
             self._known[path] = await self._parse(path, text)
@@ -57,7 +62,7 @@ class Programs:
         if self.is_bbj(path):
             kind = _BBJ_KINDS.get(path[-4:].lower(), Kind.PROGRAM)
             return await self._tools.offload(_parse_bbj, Snippet(text.content.decode(), kind), self._tools.compiler)
-        if not path.endswith((".py", ".pyi")):
+        if not self.can_parse(path):
             return Program("", refusal="only BBj and Python are")
         if len(text.content) > _MAX_PYTHON_BYTES or not text.is_utf8:
             return Program("", refusal=f"it is not UTF-8, or is larger than {_MAX_PYTHON_BYTES:,} bytes")
@@ -66,17 +71,25 @@ class Programs:
 
 def _parse_bbj(snippet: Snippet, compiler: Compiler) -> Program:
     (verdict,) = compiler.check([snippet])
-    symbols, owner = [], ""
+    symbols, owner, lines = [], "", snippet.text.split("\n")
     for definition in outline(snippet).definitions:
         if definition.kind in ("class", "interface"):
             owner = definition.name
         is_member = definition.kind in ("method", "field")
-        symbols.append(Symbol(definition.kind, definition.name, definition.line, owner if is_member else ""))
+        symbol = Symbol(definition.kind, definition.name, definition.line, owner if is_member else "")
+        symbols.append(replace(symbol, modifiers=_modifiers(symbol, lines[symbol.line - 1])))
     error = next(((error.line, error.message) for error in verdict.errors), None)
     faulty = frozenset(error.line for error in verdict.errors)
     return Program(
         _COMPILERS[verdict.compiler], tuple(symbols), error, verdict.refusal, is_bbj=True, faulty_lines=faulty
     )
+
+
+def _modifiers(symbol: Symbol, line: str) -> frozenset[str]:
+    """Empty unless the line begins with this very definition."""
+    start = rf"[\s\d]*{symbol.kind}\s+((?:(?:public|private|protected|static)\s+)+)(?:\S+\s+)?"
+    match = re.match(rf"{start}{re.escape(symbol.name)}(?!\w)", line, re.IGNORECASE)
+    return frozenset(match[1].lower().split() if match else ())
 
 
 def _parse_python(source: str) -> Program:
@@ -99,7 +112,7 @@ def _python_symbols(parent: ast.AST, owner: str, function: str) -> Iterator[Symb
         if isinstance(node, ast.ClassDef):
             yield Symbol("class", node.name, node.lineno, owner, bool(function))
             members = _python_symbols(node, node.name, "")
-            yield from (Symbol(it.kind, it.name, it.line, it.owner, it.is_local or bool(function)) for it in members)
+            yield from (replace(it, is_local=it.is_local or bool(function)) for it in members)
         elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
             kind = "method" if owner and not function else "function"
             yield Symbol(kind, node.name, node.lineno, owner, bool(function))

@@ -11,7 +11,14 @@ from bot.changes.change import Change, ChangedFile, CiResult
 from bot.changes.tree import Unreadable
 from bot.checks.acceptance.deadline import Deadline
 from bot.checks.acceptance.files import Files, Text
-from bot.checks.acceptance.names import clean_path, folders_above, is_likely_meant, is_within, looks_like_a_path
+from bot.checks.acceptance.names import (
+    clean_path,
+    folders_above,
+    is_ending,
+    is_likely_meant,
+    is_within,
+    looks_like_a_path,
+)
 from bot.checks.acceptance.outcome import Outcome, Undecided, code, settled
 from bot.checks.acceptance.patterns import is_glob
 from bot.checks.acceptance.programs import Programs
@@ -123,12 +130,17 @@ class Scope:
         if re.search(r"[*?{}]", name):
             raise Undecided(f"{code(name)} is a pattern where one path is needed.")
         was_there = path in self.run.vacated
+        if is_ending(name) and looks_like_a_path(name) and name.count(".") == 1 and not was_there:
+            raise Undecided(f"{code(name)} may be an ending. Write {code(f'*{name}')}.")
         found = None if exact or was_there else self._only_namesake(name)
         if found is None:
             return Place(name, path, "missing", certain=was_there or looks_like_a_path(name) or self._has_home(name))
         if found in self.run.head.folders:
             return Place(name, found, "folder", guessed=True)
         return self._file(Place(name, found, "file", guessed=True))
+
+    def files_at(self, place: Place) -> tuple[str, ...]:
+        return self.run.head.under(place.path) or (place.path,)
 
     def glob_of(self, glob: str) -> str:
         """The glob from the root. One without `/` applies at any depth, as in .gitignore."""

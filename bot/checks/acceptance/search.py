@@ -35,6 +35,10 @@ class Corpus:
     def size(self) -> int:
         return len(self._joined)
 
+    @property
+    def whole(self) -> Text:
+        return Text(self._joined, is_utf8=not self.not_utf8, is_binary=False)
+
     def lines(self) -> Iterator[Hit]:
         for path, text in self._files:
             for number, line in enumerate(text.lines, 1):

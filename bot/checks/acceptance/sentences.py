@@ -16,10 +16,11 @@ _TAGS = (
     "behaviou?ral|evidence|regression|visual|content|structur(?:e|al)|functional|static|files?|code|tests?|testing"
     "|docs?|documentation|config|build|ci|cleanup|quality|scope|check|auto|automated|required|must|ac[- ]?[0-9]*"
 )
-_ORNAMENT = re.compile(rf"(?:[-*] )?(?:\[[ x]\] )?(?:\[(?:{_TAGS})\]:? ?)*", re.IGNORECASE)
+_BULLET = r"(?:[-*•]|[0-9]{1,2}[.)]|ac[- ]?[0-9]{1,3}[:.]) "
+_ORNAMENT = re.compile(rf"(?:{_BULLET})?(?:\[[ x]\] )?(?:\[(?:{_TAGS})\]:? ?)*", re.IGNORECASE)
 _OPENING = re.compile(
     r"(?:(?:verify|ensure|confirm|make sure)(?: that|:)? |(?:check|verification|evidence): |check that "
-    rf"|(?:the )?(?:file|folder|directory) exists: (?={COMMAND}))?",
+    rf"|(?:the )?(?:file|folder|directory) exists: (?={COMMAND})|run:? (?={COMMAND}))?",
     re.IGNORECASE,
 )
 _JOINT = re.compile(
@@ -124,8 +125,7 @@ def _longest_clause(
                 continue
             paths = list(previous.paths)
         elif "paths" in groups and not paths:
-            # After "`release` is defined in `a.bbj`", what is meant is no longer the file.
-            if not (previous and previous.paths and "every" in previous.groups):
+            if not (previous and previous.has_files_as_subject):
                 continue
             paths = list(previous.paths)
         clause = Clause(rule, groups, sentence, paths, previous)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from bot.checks.acceptance.tasks import Fields
+from bot.checks.acceptance.fields import Fields
 
 _FILE_KEYS = ("files_created", "files_updated", "changes")
 _ID_KEYS = ("task_id", "taskId", "subtask_id", "subtaskId", "id")
@@ -32,6 +32,7 @@ class Summary:
     verdict: str = ""
     malformed: tuple[str, ...] = ()
     unreadable: bool = False  # it looks like a summary, but is not JSON
+    is_unmistakable: bool = False  # it has keys that other JSON hardly has
 
 
 def summary_changed(old_description: str, new_description: str) -> bool:
@@ -98,4 +99,5 @@ def _summary(fields: Fields) -> Summary:
         response=fields.text("response"),
         verdict=fields.text("verdict").lower(),
         malformed=tuple(fields.malformed),
+        is_unmistakable=not {*_OWN_KEYS, "summary"}.isdisjoint(fields.values),
     )

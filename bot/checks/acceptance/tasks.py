@@ -1,14 +1,13 @@
 """Tasks, from a task file or a subtask file."""
 
 import posixpath
-from collections.abc import Mapping
 from dataclasses import dataclass
 
+from bot.checks.acceptance.fields import Fields
 from bot.checks.planning.json_document import JsonDocument, Node
-from bot.checks.planning.subtasks import Subtask, is_subtask_file, read_subtasks
+from bot.checks.planning.subtasks import Subtask, is_look_alike, is_subtask_file, read_subtasks
 
 _DEFAULT_RETRIES = 1
-_LOOK_ALIKES = {"schemas", "templates", "fixtures", "test-fixtures", "__fixtures__", "testdata", "node_modules"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +33,11 @@ class Task:
         return f"{self.path}#{self.id}"
 
     @property
+    def is_filed(self) -> bool:
+        """Whether it lies in a `completed/` folder, which says "done" whatever its status."""
+        return "completed" in posixpath.dirname(self.path).lower().split("/")
+
+    @property
     def is_behavioural(self) -> bool:
         return self.task_type in ("behavioral", "behavioural")
 
@@ -43,9 +47,9 @@ def is_task_file(path: str) -> bool:
     if is_subtask_file(path):
         return True
     *folders, name = path.lower().split("/")
-    if not name.endswith(".json") or "schema" in name or name.endswith((".template.json", ".example.json")):
+    if not name.endswith(".json") or "schema" in name or is_look_alike(path):
         return False
-    return _LOOK_ALIKES.isdisjoint(folders) and ("task" in path.lower() or "completed" in folders)
+    return "task" in path.lower() or "completed" in folders
 
 
 def may_hold_tasks(path: str) -> bool:
@@ -84,7 +88,7 @@ def _from_subtask(subtask: Subtask) -> Task:
     return _task(subtask.path, name, subtask.line, Fields(subtask.fields), "acceptanceCriteria", subtask.done)
 
 
-def _task(path: str, name: str, line: int, fields: "Fields", criteria_key: str, done: bool) -> Task:
+def _task(path: str, name: str, line: int, fields: Fields, criteria_key: str, done: bool) -> Task:
     command = fields.text("test_command")
     required = fields.flag("tests_required")
     policy = fields.values.get("retry_policy")
@@ -106,33 +110,3 @@ def _task(path: str, name: str, line: int, fields: "Fields", criteria_key: str, 
         max_retries=retries if type(retries) is int and retries >= 0 else _DEFAULT_RETRIES,
         malformed=tuple(fields.malformed),
     )
-
-
-class Fields:
-    """Reads a JSON object leniently, and notes each field that it cannot make sense of."""
-
-    def __init__(self, values: Mapping[str, object]) -> None:
-        self.values = values
-        self.malformed: dict[str, None] = {}
-
-    def text(self, key: str) -> str:
-        value = self.values.get(key)
-        if isinstance(value, str) or type(value) is int:
-            return str(value).strip()
-        if value is not None:
-            self.malformed[key] = None
-        return ""
-
-    def texts(self, key: str) -> tuple[str, ...]:
-        value = self.values.get(key)
-        items = value if isinstance(value, list) else [] if value is None else [value]
-        if not all(isinstance(item, str) for item in items):
-            self.malformed[key] = None
-        return tuple(item for item in items if isinstance(item, str) and item.strip())
-
-    def flag(self, key: str) -> bool | None:
-        value = self.values.get(key)
-        flag = {"true": True, "false": False}.get(str(value).lower())
-        if flag is None and value is not None:
-            self.malformed[key] = None
-        return flag

@@ -16,6 +16,7 @@ from bot.checks.acceptance.scope import Scope
 
 _QUOTED, _QUOTED_COMMAND, _BARE_COMMAND, _SLASHED = 0xE000, 0xE100, 0xE200, 0xE300
 _MAX_QUOTATIONS = 0x100
+_UNDECODED = re.compile("[\ud800-\udfff]")
 _MASK = re.compile("[\ue000-\ue3ff]")
 
 LITERAL = "[\ue000-\ue1ff]"
@@ -42,7 +43,7 @@ SUBJECT = (
 # A clause may go on about the file of the one before it.
 SUBJECT_OR_SAME = rf"(?:{SUBJECT} |it |they )?"
 IN_FILE = rf"(?:in|from|by) (?:the )?(?:file )?(?P<paths>{PATHS})"
-MODAL = r"(?:(?:must|should|shall|now|still|also) )?"
+MODAL = r"(?:(?:must|should|shall|needs? to|ha(?:s|ve) to|now|still|also|all|both) ){0,2}"
 NOT = (
     r"(?P<negated>(?:(?:does|do|must|should|shall) not|(?:does|do|must|should)n['’]t"
     r"|(?:must |should )?no longer|never) )"
@@ -50,12 +51,13 @@ NOT = (
 IS = r"(?:is|are|was|were|(?:has|have) been|(?:must|should|shall) be|gets?)(?: now| still| also)?"
 IS_NOT = r"(?:(?:is|are|was|were)(?: not|n['’]t| no longer)|(?:has|have) not been|(?:must|should|shall) not be)"
 CLEANLY = r"(?: successfully| cleanly| (?:without|with no|with zero|with 0) (?:any )?(?:errors?|failures?))?"
+THE_REPOSITORY = r"the (?:repo|repository|project|tree)"
 _CLAUSE_END = r"(?=\.?$|[,;:.] |\.?\)| \(| (?:and|but|with|via|that|which|covering|containing|&&|--?|—|–) )"
 
-_COMMAND_START = r"(?:! ?)?(?:[ef]?grep |test (?:! )?-|\[ (?:! )?-|wc -|cat (?=\S+ \|))"
+_COMMAND_START = r"(?:! ?)?(?:[ef]?grep |test (?:! )?-|\[\[? (?:! )?-|wc -|cat (?=\S+ \|))"
 _RESULT_VERB = (
     r"(?:returns?|shows?|prints?|outputs?|finds?|yields?|gives?|produces?|reports?|exits?|succeeds?|fails?|passes"
-    r"|is|equals|has|matches|should|must|and|->|=>|→)"
+    r"|is|equals|has|matches|should|must|and|->|=>|→|(?:[<>]=?|==?|[≤≥]) ?[0-9]+\.?)"
 )
 _SHELL_WORD = r"""(?:'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|[^\s'"\\)])++"""
 _QUOTATION = re.compile(
@@ -66,6 +68,8 @@ _QUOTATION = re.compile(
     r"|(?<![^\s(])(?:'(?P<single>[^']++)'|‘(?P<curly_single>[^’]++)’)(?!\w)"
 )
 _IS_COMMAND = re.compile(_COMMAND_START)
+# Left in place, the stars of `**a.bbj**` would make it a glob that `a.bbj.bak` matches too.
+_BOLD = re.compile(r"(?<![^\s(])\*\*(?![\s/*])([^*]++)(?<![\s/])\*\*(?![\w/*])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +97,9 @@ def mask(sentence: str) -> Masked:
 
     if _MASK.search(sentence):
         raise Undecided("The criterion holds private-use characters.")
-    return Masked(" ".join(_QUOTATION.sub(hide, sentence).split()), quotations)
+    if _UNDECODED.search(sentence):
+        raise Undecided("The criterion holds bytes that are not UTF-8. Save its file as UTF-8.")
+    return Masked(" ".join(_BOLD.sub(r"\1", _QUOTATION.sub(hide, sentence)).split()), quotations)
 
 
 @dataclass(frozen=True)
@@ -116,6 +122,11 @@ class Clause:
         return listed(self.groups.get(group), self.sentence)
 
     @property
+    def has_files_as_subject(self) -> bool:
+        """After "`release` is defined in `a.bbj`", what the sentence goes on about is not the file."""
+        return bool(self.paths) and "noun_after" in self.groups
+
+    @property
     def wanted(self) -> bool:
         """Whether the thing is to be there."""
         return not self.denials
@@ -133,13 +144,16 @@ def listed(part: str | None, sentence: Masked) -> list[str]:
     return [sentence.restore(item) for item in re.split(rf"(?i),? n?or |{AND}", part)] if part else []
 
 
+Judge = Callable[[Clause, Scope], Awaitable[Outcome]]
+
+
 @dataclass(frozen=True)
 class Rule:
     name: str
     wording: str
-    judge: Callable[[Clause, Scope], Awaitable[Outcome]]
+    judge: Judge
     continues: bool = False  # it borrows its verb from the clause before, as in "and method `release`"
-    applies: Callable[[Clause], bool] = bool  # a further condition, on what is quoted
+    applies: Callable[[Clause], bool] = lambda _: True  # a further condition, on what is quoted
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:

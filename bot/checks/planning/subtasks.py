@@ -91,11 +91,14 @@ class SubtaskFile:
         return self.document.line(self.document.members(subtask.node).get(field, subtask.node).start)
 
 
-def is_subtask_file(path: str) -> bool:
+def is_look_alike(path: str) -> bool:
+    """A schema, template or fixture, which plans nothing."""
     *folders, name = path.lower().split("/")
-    if name.endswith(_LOOK_ALIKE_ENDINGS) or not _LOOK_ALIKE_FOLDERS.isdisjoint(folders):
-        return False
-    return _FILE_NAME.search(name) is not None
+    return name.endswith(_LOOK_ALIKE_ENDINGS) or not _LOOK_ALIKE_FOLDERS.isdisjoint(folders)
+
+
+def is_subtask_file(path: str) -> bool:
+    return _FILE_NAME.search(posixpath.basename(path).lower()) is not None and not is_look_alike(path)
 
 
 def is_archived(path: str) -> bool:

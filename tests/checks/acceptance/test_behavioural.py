@@ -30,6 +30,13 @@ def answered(criterion, response=RESPONSE):
             Respond concisely
             Respond in separate paragraphs
             The response has 2 paragraphs
+            Say hello
+            Be brief
+            Use the word "order"
+            Avoids the word "sorry"
+            Response ends with "refunds wait."
+            Response does not exceed fifty words
+            Response is split into 2 paragraphs
         """,
         failed="""
             Greet using hi/welcome
@@ -42,6 +49,8 @@ def answered(criterion, response=RESPONSE):
             15 words or more
             At least three paragraphs
             Response under 5 words and friendly
+            Say hi
+            Do not use the word "order"
         """,
         needs_person="""
             Mention you are an AI assistant
@@ -62,6 +71,20 @@ def test_judges_the_response_and_never_asks(criterion, status):
 @pytest.mark.parametrize("response", ["This is high time.", "You are welcome.", "Hi-fi sets are sold out."])
 def test_a_greeting_word_inside_other_words_greets_nobody(response):
     assert answered("Greets the user", response).status == "failed"
+
+
+@pytest.mark.parametrize(
+    ("criterion", "response"),
+    [
+        ("""Does not say "I can't\"""", "I can’t."),
+        ('Does not say "credit hold"', "It is on credit **hold**."),
+        ('Does not say "sorry."', "Sorry, no."),
+        ('Does not mention "apolog"', "Apologies."),
+        ('Does not start with "sorry"', "**Sorry**, no."),
+    ],
+)
+def test_a_forbidden_phrase_in_another_dress_does_not_pass(criterion, response):
+    assert answered(criterion, response).status != "passed"
 
 
 def test_repeating_the_criterion_does_not_meet_it():

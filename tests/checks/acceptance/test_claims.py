@@ -180,6 +180,12 @@ def test_reads_the_summary(description, statuses):
     assert [each.status for each in read_summaries(description)] == statuses
 
 
+@pytest.mark.parametrize("reply", ['{"status": "failed"}', '{"task_id": "42", "status": "failed"}'])
+def test_the_reply_of_an_api_claims_nothing_in_a_repository_without_tasks(reply):
+    report = check(change_of({}, WORK, description=f"The endpoint now answers {reply}"))
+    assert (report.tasks, report.findings, report.unchecked) == ((), (), ())
+
+
 @pytest.mark.parametrize(
     ("old", "new", "changed"),
     [

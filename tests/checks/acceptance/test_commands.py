@@ -57,6 +57,13 @@ COMMANDS = table(
         wc -l App.tsx returns 3
         `wc -l < docs/a.md` is less than 300
         cat docs/a.md | wc -l returns 2
+        grep -A 1 'const a' App.tsx | grep -q useHold
+        `grep -c hold App.tsx` >= 3
+        wc -l App.tsx < 20
+        `grep -r refund docs/` is empty
+        Run: grep -q hold App.tsx
+        `[[ -f App.tsx ]]`
+        test -f App.tsx && echo ok
     """,
     failed=r"""
         grep -q refund App.tsx
@@ -77,6 +84,9 @@ COMMANDS = table(
         test ! -f App.tsx.
         test ! -f App.tsx, and `docs/` exists
         wc -l App.tsx returns at most 2
+        grep -B 1 'const a' App.tsx | grep -q useHold
+        grep -c hold App.tsx > 3
+        test -f Gone.tsx && echo ok
     """,
     needs_person=rf"""
         test -f App.tsx; touch ran
@@ -116,7 +126,7 @@ COMMANDS = table(
         ! grep -q 'ho[a-z]{{2}}' App.tsx
         ! grep -q 'const.*?use' App.tsx
         grep -P 'hold' App.tsx
-        grep -A 2 hold App.tsx returns 3 lines
+        grep -A x hold App.tsx returns 3 lines
         ! grep -qE '(a+)+$' App.tsx
         ! grep -q '\(a*\)*b' App.tsx
         grep -q '' App.tsx
@@ -138,6 +148,7 @@ COMMANDS = table(
         test -x App.tsx
         test -f App.tsx returns 2 lines
         test ! -f src/*.tsx
+        test -f App.tsx && echo ok returns nothing
     """,
 )
 
@@ -186,3 +197,25 @@ def test_counts_what_the_real_grep_counts_or_leaves_it_to_a_person(pattern, flag
     )
     outcome = judged(f"`{shlex.join(words)} a.txt` returns {real.stdout.strip() or 0}", {"a.txt": text})
     assert outcome.status in (("met", "needs_person") if real.stdout else ("needs_person",)), outcome.evidence
+
+
+SHORT_LINES = st.lists(st.sampled_from(["a\n", "b\n", "c\n", "c\n"]), max_size=7).map("".join)
+CONTEXTS = st.sampled_from(["", "-A1", "-B2", "-C1", "-A0", "-v -A1", "-A2 -C1"])
+
+
+@pytest.mark.skipif(not has_gnu_grep(), reason="needs GNU grep")
+@settings(max_examples=100)
+@given(texts=st.tuples(SHORT_LINES, SHORT_LINES), first=CONTEXTS, second=CONTEXTS, sought=st.sampled_from("b:-2"))
+def test_prints_as_many_lines_of_context_as_the_real_grep(texts, first, second, sought, tmp_path_factory):
+    folder, tree = tmp_path_factory.mktemp("grep"), dict(zip(["x.txt", "y.txt"], texts, strict=True))
+    for name, text in tree.items():
+        (folder / name).write_text(text)
+    command = f"grep -n {first} a x.txt y.txt | grep {second} -e {sought} | wc -l"
+    real = subprocess.run(command, shell=True, cwd=folder, capture_output=True, text=True)
+    outcome = judged(f"`{command}` returns {real.stdout.strip()}", tree)
+    assert outcome.status == "met", outcome.evidence
+
+
+def test_the_lines_around_a_pasted_criterion_prove_nothing():
+    criterion = "grep -A 1 refund a.bbj | grep -q print"
+    assert judged(criterion, {"a.bbj": f"rem {criterion}\nprint 1\n"}).status == "needs_person"

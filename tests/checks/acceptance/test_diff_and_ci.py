@@ -26,6 +26,10 @@ AFTER = {"src/a.bbj": "2", "src/lib/new.bbj": "1", "src/same.bbj": "1", "README.
             `src/lib/new.bbj` is added
             `src/old.bbj` is deleted
             old.bbj has been removed
+            No changes are made to `README.md`
+            Do not modify README.md
+            No files in `docs/` are changed
+            Remove src/old.bbj
         """,
         failed="""
             only `src/*` changes
@@ -35,6 +39,8 @@ AFTER = {"src/a.bbj": "2", "src/lib/new.bbj": "1", "src/same.bbj": "1", "README.
             `src/a.bbj` remains unchanged
             `src/old.bbj` is unchanged
             `src/` does not change
+            Do not modify `src/a.bbj`
+            No files in `src/` are changed
         """,
         needs_person="""
             only `src/**` changes behaviour
@@ -47,6 +53,7 @@ AFTER = {"src/a.bbj": "2", "src/lib/new.bbj": "1", "src/same.bbj": "1", "README.
             old.bbj is unchanged
             `doc/**` is unchanged
             only `../**` changes
+            No other files in `src/` are changed
         """,
     ),
 )
@@ -91,6 +98,10 @@ SUITE = {"tests/test_hold.py": "", "tests/e2e/test_cli.py": "", "tests/data.json
             Tests pass via `pytest tests/test_hold.py`
             Test file tests/test_hold.py exists and passes with pytest
             pytest tests/test_hold.py passes
+            No tests fail
+            TypeScript compiles without errors: bun run typecheck exits 0
+            npm run lint passes in src/
+            bun test passes in the tests/ directory
         """,
         failed="Tests in tests/test_gone.py pass",
         needs_person="""
@@ -119,6 +130,7 @@ SUITE = {"tests/test_hold.py": "", "tests/e2e/test_cli.py": "", "tests/data.json
             pytest
             Passes
             Build passes
+            npm run lint passes in gone/
         """,
     ),
 )
@@ -160,3 +172,14 @@ def test_says_when_the_change_edits_ci():
     outcome = result(claiming(task("`.github/` exists and tests pass"), {".github/workflows/ci.yml": ""}, ci=GREEN))
     assert outcome.confidence == "MEDIUM"
     assert "`.github/workflows/ci.yml`" in outcome.remarks[0]
+
+
+@pytest.mark.parametrize(("state", "status"), [("passed", "met"), ("failed", "failed"), ("running", "pending")])
+def test_tests_that_run_apart_are_judged_by_the_check_named_after_them(state, status):
+    config = RepositoryConfig(acceptance=AcceptanceConfig(tests=("unit",), checks=("test-e2e",)))
+    change = claiming(task("E2E tests pass"), WORK, ci=[*GREEN, CiResult("test-e2e", state)])
+    assert result(change, config=config).criteria[0].status == status
+
+
+def test_a_red_check_of_the_repository_does_not_fail_one_folder():
+    assert judged("npm run lint passes in src/", SUITE, ci=[CiResult("lint", "failed")]).status == "needs_person"

@@ -11,6 +11,9 @@ from tests.checks.acceptance.support import HOLD, LINK, TASKS, claiming, judged,
 
 TREE = {
     "README.md": "# Orders\n\nCredit hold\nSee the user\nguide, and don't panic.\n",
+    "docs/guide.md": "Usage\n=====\n```\n# Fenced\n```\n## Set up\n[It](../src/hold.bbj), tax, old-skill-name.\n",
+    "app.json": "{}",
+    "web/gone.txt.bak": "",
     "Makefile": "all:\n",
     ".gitignore": "*.log\n",
     "web/CHANGELOG.md": "",
@@ -74,6 +77,13 @@ EXISTENCE = table(
         There is no `src/old.bbj`
         Neither `a.bbj` nor `b.bbj` exists
         `README.md` does not exist in `src/`
+        **`src/hold.bbj`** exists
+        1. `src/hold.bbj` needs to exist
+        AC1: `README.md`, `Makefile`, and `src/hold.bbj` all exist
+        The following files exist: `README.md`, `src/hold.bbj`
+        The repository contains `src/hold.bbj`
+        No `src/old.bbj` file exists
+        Create `src/hold.bbj`
     """,
     failed="""
         `src/gone.bbj` exists
@@ -92,6 +102,10 @@ EXISTENCE = table(
         `src/gone.bbj` exists and handles refunds
         `src/gone.bbj` exists with full validation
         No `*.bbj` files exist
+        **web/gone.txt** exists
+        The repository contains `src/gone.bbj`
+        No `src/hold.bbj` file exists
+        Delete `src/hold.bbj`
     """,
     needs_person=f"""
         `src/hold.bbj` exists and handles refunds
@@ -148,6 +162,11 @@ EXISTENCE = table(
         `odd/U*.txt` does not exist
         `src/my%20file.bbj` does not exist
         `*` exists
+        `.bbj` does not exist
+        The repository contains `release`
+        Remove `console.log`
+        Remove `README.md` from `.gitignore`
+        Add `src/hold.bbj` to the build
     """,
 )
 CONTENT = table(
@@ -173,8 +192,8 @@ CONTENT = table(
         "Credit limit" is removed from src/hold.bbj
         `README.md` has no references to `Refund`
         README.md contains no blockedBy references
-        No file in `src/` contains `Refund`
-        No references to `Refund` in `src/` and `README.md`
+        No file in `src/` contains `Rebate`
+        No references to `Rebate` in `src/` and `README.md`
         Every `src/b*.bbj` file contains `print`
         `src/` contains `hold.bbj`
         `README.md` matches /^Credit (hold|limit)$/
@@ -189,6 +208,23 @@ CONTENT = table(
         `README.md` exists and is non-empty
         `empty.txt` is empty
         `README.md` has at most 5 lines
+        README.md mentions "credit hold"
+        README.md contains: "CREDIT HOLD" (case-insensitive)
+        README.md is updated to contain `Orders`
+        README.md contains `Orders` exactly once
+        README.md contains `e` at least 3 times
+        README.md contains `Refund` at most once
+        README.md has 1 occurrence of `Orders`
+        README.md contains `Orders` but not `Refund`
+        No "Refund" in README.md
+        No reference to old-skill-name in README.md
+        README.md does not contain `Orders.`
+        README.md does not exceed 5 lines
+        docs/guide.md has a "usage" section
+        docs/guide.md contains the heading `## Set up`
+        docs/guide.md has no "Refunds" section
+        docs/guide.md references src/hold.bbj
+        app.json is valid JSON
     """,
     failed="""
         `README.md` contains `Refund`
@@ -203,14 +239,23 @@ CONTENT = table(
         No file in `src/` contains `Credit hold`
         `src/` contains `gone.bbj`
         The line `Credit hold` appears in `src/`
-        `Cred` is mentioned in `src/`
         `README.md` matches /^hold/
         `README.md` does not match /Credit/
         `empty.txt` is not empty
         `README.md` has fewer than 5 lines
+        `README.md` contains `Credit hold` twice
+        `README.md` does not mention `credit`
+        README.md does not contain `ORDERS`, ignoring case
+        README.md contains `e` at most twice
+        README.md contains `Orders` but not `Credit`
+        No references to old-skill-name in docs/
+        No file in `src/` mentions "credit hold"
+        docs/guide.md has a section called "Refunds"
+        docs/guide.md has no "Usage" section
+        docs/guide.md references orders.py
+        Makefile is valid JSON
     """,
     needs_person=f"""
-        `README.md` contains `Credit hold` twice
         `README.md` contains `Credit hold` in the title
         `README.md` contains only `Credit hold`
         `README.md` contains a section on `Credit hold`
@@ -220,7 +265,7 @@ CONTENT = table(
         `README.md` contains `Orders` and `Refund` or `Credit`
         `README.md` contains ` `
         `README.md` mentions `Cred`
-        `README.md` does not mention `credit`
+        `Cred` is mentioned in `src/`
         `README.md` does not contain `Credit.*`
         `README.md` does not contain both `Credit` and `Refund`
         `README.md` does not contain no `Refund`
@@ -257,6 +302,23 @@ CONTENT = table(
         `odd/*.TXT` does not contain `first`
         It does not contain `Refund`
         README.md is updated with setup instructions
+        README.md does not contain "Credit hold."
+        No file in `src/` contains "Credit hold."
+        No file in `src/` contains `goto`
+        No file in `src/` contains `Credit  hold`
+        No file in `src/` contains `Credit.*hold`
+        No file in `py/` mentions `Limit`
+        No references to out-dated in README.md
+        README.md does not contain `Orders` twice
+        gone.md contains `Orders` at most once
+        README.md mentions `Orders` but not `Credit`
+        docs/guide.md has a "Fenced" section
+        docs/guide.md has no "Set" section
+        docs/guide.md has a `# Set up` section
+        src/hold.bbj has a "Usage" section
+        docs/guide.md references src/lib/tax.bbj
+        docs/guide.md references old.bbj
+        README.md does not contain `Gr\udcf6e`
     """,
 )
 HOSTILE_PATTERNS = table(
@@ -302,6 +364,15 @@ DEFINITIONS = table(
         `src/hold.bbj` exists, compiles without errors and defines class `Hold`
         All `src/lib/*.bbj` files compile
         `py/orders.py` has no syntax errors
+        `src/lib/index.js` does not define function `refund`
+        MAX_ORDERS constant removed from src/lib/index.js
+        `src/hold.bbj` defines a public method `release`
+        `src/hold.bbj` has a private field `Reason$`
+        Class `B` in `odd/two.bbj` has a method `go`
+        `py/orders.py` defines constant `LIMIT`
+        No compile errors in src/hold.bbj
+        All BBj files in src/lib/ compile
+        Every .bbj file under `vendor` compiles
     """,
     failed="""
         `src/hold.bbj` defines method `refund`
@@ -320,6 +391,9 @@ DEFINITIONS = table(
         `src/gone.bbj` compiles
         `py/bad.py` compiles
         `py/stray.py` compiles
+        `src/lib/index.js` defines function `refund`
+        Class `A` in `odd/two.bbj` has a method `go`
+        All BBj files compile
     """,
     needs_person="""
         `src/hold.bbj` defines method `release` that frees the order
@@ -337,7 +411,6 @@ DEFINITIONS = table(
         `py/bad.py` does not define function `load`
         `py/orders.py` defines function `inner`
         `src/lib/index.js` defines function `release`
-        `src/lib/index.js` does not define function `refund`
         `release` is defined in `src/hold.bbj` and compiles
         `src/hold.bbj` compiles without warnings
         `src/hold.bbj` compiles and runs
@@ -346,6 +419,15 @@ DEFINITIONS = table(
         `odd/half.bbj` defines method `half`
         `py/orders.py` does not define function `rate`
         `gone/*.bbj` compile
+        `src/hold.bbj` defines a static method `release`
+        `src/hold.bbj` does not define variable `x`
+        `src/hold.bbj` has CRUD methods
+        `src/hold.bbj` has no Java classes
+        `src/lib/index.js` does not define function `release`
+        Class `Gone` in `odd/two.bbj` has no method `stop`
+        Class `A` in `odd/two.bbj` has a method `B.go`
+        All BBj files in py/ compile
+        Every file in src/lib/ compiles
     """,
 )
 COUNTS = table(
@@ -362,6 +444,7 @@ COUNTS = table(
         No files match `*.tmp`
         At most 1 file matches `src/*.tmp`
         between 2 and 4 files match `py/*`
+        `./` has at least 1 JSON file
     """,
     failed="""
         At least 4 files match `src/*.bbj`
@@ -416,6 +499,19 @@ def test_a_name_that_was_moved_away_is_not_found_at_its_new_place():
     details = {"before": {"hold.bbj": HOLD}, "moves": {"old/hold.bbj": "hold.bbj"}}
     assert judged("`hold.bbj` exists", {"old/hold.bbj": HOLD}, **details).status == "failed"
     assert judged("`hold.bbj` does not exist", {"old/hold.bbj": HOLD}, **details).status == "met"
+
+
+@pytest.mark.parametrize(
+    ("after", "moves", "status"),
+    [
+        pytest.param(["b.bbj"], {"b.bbj": "a.bbj"}, "met", id="moved"),
+        pytest.param(["b.bbj"], {}, "needs_person", id="one deleted and another written"),
+        pytest.param(["a.bbj", "b.bbj"], {}, "failed", id="copied"),
+    ],
+)
+def test_a_rename_must_show_in_the_diff(after, moves, status):
+    outcome = judged("`a.bbj` is renamed to `b.bbj`", dict.fromkeys(after, HOLD), before={"a.bbj": HOLD}, moves=moves)
+    assert outcome.status == status
 
 
 def test_a_guessed_file_gives_medium_confidence():

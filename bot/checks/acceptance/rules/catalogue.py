@@ -1,15 +1,32 @@
 """Which rules judge which task."""
 
-from bot.checks.acceptance.rules import changes, ci, commands, content, counts, definitions, existence, response
+from bot.checks.acceptance.rules import (
+    changes,
+    ci,
+    commands,
+    compiling,
+    contains,
+    counts,
+    definitions,
+    existence,
+    matches,
+    response,
+    sections,
+    sizes,
+)
 
 # Where two rules read equally far into a sentence, the earlier one wins.
 FILE_RULES = (
+    *commands.RULES,
     *counts.RULES,
-    *content.RULES,
+    *contains.RULES,
+    *matches.RULES,
+    *sections.RULES,
+    *sizes.RULES,
     *definitions.RULES,
+    *compiling.RULES,
     *existence.RULES,
     *changes.RULES,
-    *commands.RULES,
     *ci.RULES,
 )
 RESPONSE_RULES = response.RULES

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 from bot.checks.acceptance.names import is_within
-from bot.checks.acceptance.outcome import Outcome, Undecided, all_of, code, counted, settled, verdict
+from bot.checks.acceptance.outcome import Outcome, Undecided, code, each_of, verdict
 from bot.checks.acceptance.patterns import compile_glob, is_glob, utf8
 from bot.checks.acceptance.scope import Scope
 from bot.checks.acceptance.wording import IS, IS_NOT, PATHS, SUBJECT, Clause, Rule
+from bot.render.counting import counted
 
 _CHANGED = r"(?:changed|modified|touched|edited|updated)"
 _CHANGE = rf"(?:(?:may |should |must )?changes?|(?:{IS} |may be |has |have )?{_CHANGED})"
@@ -69,7 +70,7 @@ async def _changes(clause: Clause, scope: Scope) -> Outcome:
         kept = inside[0] if inside[0] in scope.run.head.paths else None
         return verdict(clause.wanted, f"{code(inside[0])} changed.", kept)
 
-    return all_of([await settled(judge(name)) for name in clause.paths])
+    return await each_of(clause.paths, judge)
 
 
 RULES = (
@@ -96,5 +97,7 @@ RULES = (
         r"|(?:does|do|must|should) not change)",
         _changes,
     ),
-    Rule("changes", rf"(?P<negated>no) changes (?:to|in|under) (?P<paths>{PATHS})", _changes),
+    Rule("changes", rf"(?:there are )?(?P<negated>no) changes (?:(?:{IS} )?made )?(?:to|in|under) {_AREAS}", _changes),
+    Rule("changes", rf"(?P<negated>no files?|nothing) (?:in|under|inside) {_AREAS} {_CHANGE}", _changes),
+    Rule("changes", rf"(?P<negated>do not|don['’]t) (?:change|modify|touch|edit) {_AREAS}", _changes),
 )

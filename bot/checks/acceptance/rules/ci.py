@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 from bot.changes.change import CiResult
 from bot.checks.acceptance.names import looks_like_a_path
 from bot.checks.acceptance.outcome import Outcome, Status, Undecided, all_of, code
 from bot.checks.acceptance.rules.existence import judge_place
 from bot.checks.acceptance.scope import Scope
-from bot.checks.acceptance.wording import CLEANLY, LITERAL, LITERALS, MODAL, ONE_PATH, PATHS, Clause, Rule
+from bot.checks.acceptance.wording import CLEANLY, LITERAL, LITERALS, MODAL, ONE_PATH, PATHS, Clause, Judge, Rule
 
 _OWN_CHECK = "bbj-bot"
 _STATES: dict[str, tuple[Status, str]] = {
@@ -29,6 +30,7 @@ _SOME_TESTS = r"(?:(?:all |the )?(?:existing )?(?:unit |(?P<apart>e2e|integratio
 _SCRIPT = r"(?:(?:bun|npm|pnpm|yarn)(?: run)? |make )"
 _CHECK_NOUN = r"(?:ci )?(?:checks?|jobs?|status(?: checks?)?|workflows?)"
 _USUAL_CHECKS = r"(?:lint|linting|linter|type ?-?check|build|mypy|ruff|eslint)"
+_IN_FOLDER = rf" (?:in|from) (?:the )?(?P<folder>{ONE_PATH})(?: folder| directory)?"
 _TEST_FILE = re.compile(
     r"(?:(?:^|/)test_[^/]*|[_.-](?:test|spec)|[a-z]Tests?)\.(?:bbj|py|[cm]?[jt]sx?|java|go)$|\.bbjt$"
 )
@@ -66,6 +68,25 @@ async def _tests(clause: Clause, scope: Scope) -> Outcome:
     return replace(outcome, inferred=clause.says("part"))
 
 
+async def _suite(clause: Clause, scope: Scope) -> Outcome:
+    """Tests that run apart are known by a check that is named after them."""
+    kind = clause.words("apart").lower()
+    if not (names := [name for name in _known_checks(scope) if kind in name.lower()]):
+        raise Undecided(f"No check in `.bbj-bot.toml` is named after the {code(kind)} tests.")
+    return replace(all_of([await _judge_check(name, scope) for name in names]), inferred=True)
+
+
+async def _in_folder(judge: Judge, clause: Clause, scope: Scope) -> Outcome:
+    """A green check of the whole repository stands for one of its folders."""
+    folder = await scope.locate(clause.words("folder"), exact=True)
+    if folder.kind != "folder" or scope.run.run_tests:
+        raise Undecided(f"Nothing shows what this gives in {code(folder.name)}.")
+    outcome = await judge(clause, scope)
+    if outcome.status == "failed":
+        raise Undecided(f"{outcome.evidence} The fault may lie outside {code(folder.path)}.")
+    return replace(outcome, inferred=True)
+
+
 async def _one_test(clause: Clause, scope: Scope) -> Outcome:
     """A green suite stands for some of its files."""
     names, command = list(dict.fromkeys((*clause.paths, *_named_runs(clause)))), scope.task.test_command
@@ -87,7 +108,7 @@ async def _one_test(clause: Clause, scope: Scope) -> Outcome:
 
 async def _test_place(name: str, scope: Scope) -> Outcome:
     place = await scope.locate(name)
-    if not any(map(_TEST_FILE.search, scope.run.head.under(place.path) or [place.path])):
+    if not any(map(_TEST_FILE.search, scope.files_at(place))):
         raise Undecided(f"It is not clear that {code(name)} is a part of the test suite.")
     return await judge_place(place, scope, True, "")
 
@@ -105,17 +126,25 @@ def _runs_named_tests(clause: Clause) -> bool:
 
 
 async def _checks(clause: Clause, scope: Scope) -> Outcome:
-    return all_of([await _named_check(name, clause, scope) for name in clause.items("names")])
+    outcome = all_of([await _named_check(name, scope) for name in clause.items("names")])
+    return replace(outcome, inferred=outcome.inferred or clause.says("script"))
 
 
-async def _named_check(name: str, clause: Clause, scope: Scope) -> Outcome:
+async def _type_check(clause: Clause, scope: Scope) -> Outcome:
+    return replace(await _named_check("typecheck", scope), inferred=True)
+
+
+def _known_checks(scope: Scope) -> tuple[str, ...]:
     settings = scope.run.config.acceptance
-    known = tuple(dict.fromkeys((*settings.tests, *settings.checks)))
+    return tuple(dict.fromkeys((*settings.tests, *settings.checks)))
+
+
+async def _named_check(name: str, scope: Scope) -> Outcome:
+    known = _known_checks(scope)
     script = re.sub(f"^{_SCRIPT}", "", name)
     meant = [name] if name in known else [each for each in known if _letters(each) == _letters(script)]
     if len(meant) == 1:
-        is_guess = clause.says("script") or script != name
-        return replace(await _judge_check(meant[0], scope), inferred=is_guess)
+        return replace(await _judge_check(meant[0], scope), inferred=script != name)
     if re.fullmatch(_RUNNER, name) or name == scope.task.test_command:
         return await _runner(name, scope)
     return Outcome("needs_person", f"{code(name)} is not among the `acceptance.checks` of `.bbj-bot.toml`.")
@@ -136,12 +165,11 @@ def _letters(name: str) -> str:
 
 
 RULES = (
-    Rule(
-        "tests",
-        rf"{_ALL_TESTS} {_PASS}",
-        _tests,
-    ),
+    Rule("tests", rf"{_ALL_TESTS} {_PASS}", _tests),
+    Rule("tests", r"no tests? (?:fails?|(?:is|are) failing)|(?:there are )?no (?:failing tests|test failures)", _tests),
+    Rule("tests", rf"(?:all )?(?:the )?(?:existing )?(?P<apart>e2e|integration) (?:tests|suite) {_PASS}", _suite),
     Rule("tests", rf"(?P<runner>{_RUNNER}) {_PASS}", _bare_runner),
+    Rule("tests", rf"(?P<runner>{_RUNNER}) {_PASS}{_IN_FOLDER}", partial(_in_folder, _bare_runner)),
     Rule(
         "one-test",
         rf"(?:{_SOME_TESTS}(?P<paths>{PATHS}) )?(?:exists? and )?{_PASS}(?:{_VIA}{_RUN})?",
@@ -155,4 +183,6 @@ RULES = (
     Rule("check", rf"(?:the )?(?P<names>{LITERALS}|[\w:-]++) {_CHECK_NOUN} {_PASS}", _checks),
     Rule("check", rf"(?:the )?(?P<names>{LITERAL}|{_USUAL_CHECKS}) {_PASS}", _checks),
     Rule("check", rf"(?P<script>{_SCRIPT})(?P<names>[\w:-]++) {_PASS}", _checks),
+    Rule("check", rf"(?P<script>{_SCRIPT})(?P<names>[\w:-]++) {_PASS}{_IN_FOLDER}", partial(_in_folder, _checks)),
+    Rule("check", rf"typescript {MODAL}(?:compiles|compilation (?:passes|succeeds)){CLEANLY}", _type_check),
 )

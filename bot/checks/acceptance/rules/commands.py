@@ -17,21 +17,28 @@ _RESULT = (
     rf"(?P<result> {MODAL}(?:(?P<succeeds>succeeds?|pass(?:es)?|matches|(?:is|returns?) true"
     r"|(?:exits?(?: with)?|returns? exit)(?: code| status)? (?:0|zero))"
     r"|(?P<fails>fails?|(?:is|returns?) false|(?:exits?(?: with)?|returns? exit)(?: code| status)? (?:1|non-?zero))"
-    rf"|{_GIVES} (?:(?P<nothing>nothing|empty)|(?P<amount>{AMOUNT})(?: (?P<unit>{_UNIT}))?|(?P<some>(?:a )?{_UNIT}))))?"
+    rf"|(?:{_GIVES} |(?=[<>=≤≥]))(?:(?P<nothing>nothing|empty)|(?P<amount>{AMOUNT})(?: (?P<unit>{_UNIT}))?"
+    rf"|(?P<some>(?:a )?{_UNIT}))))?"
 )
 _COUNT_LINES = ("wc", "-l")
 
 
 async def _command(clause: Clause, scope: Scope) -> Outcome:
     pipelines = read_command(clause.words("command"))
+    if len(pipelines) > 1 and _only_echoes(pipelines[-1]) and not clause.says("result"):
+        pipelines.pop()
     if len(pipelines) > 1 and clause.says("result") and not clause.says("succeeds"):
         raise Undecided("It is not clear which of the commands the result is about.")
     return all_of([await settled(_judge_pipeline(pipeline, clause, scope)) for pipeline in pipelines])
 
 
+def _only_echoes(pipeline: Pipeline) -> bool:
+    return len(pipeline.stages) == 1 and pipeline.stages[0][0] == "echo" and not pipeline.negated
+
+
 async def _judge_pipeline(pipeline: Pipeline, clause: Clause, scope: Scope) -> Outcome:
     first, *rest = stages = pipeline.stages
-    if first[0] in ("test", "[") and not rest:
+    if first[0] in ("test", "[", "[[") and not rest:
         return await judge_file_test(first, scope, wanted=_must_succeed(pipeline, clause))
     if first[0] == "cat" and len(first) == 2 and rest:
         first, *rest = stages = ((*rest[0], first[1]), *rest[1:])

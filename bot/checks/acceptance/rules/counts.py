@@ -3,23 +3,28 @@
 import posixpath
 
 from bot.checks.acceptance.amounts import AMOUNT, NONE
-from bot.checks.acceptance.outcome import Outcome, Undecided, code, counted, verdict
+from bot.checks.acceptance.names import is_ending
+from bot.checks.acceptance.outcome import Outcome, Undecided, code, verdict
 from bot.checks.acceptance.patterns import is_glob
 from bot.checks.acceptance.scope import Place, Scope
 from bot.checks.acceptance.wording import IS, MODAL, ONE_PATH, Clause, Rule
+from bot.render.counting import counted
 
 _AMOUNT = rf"(?P<amount>{AMOUNT})"
 _GLOB = rf"(?:the )?(?:glob |pattern )?(?P<glob>{ONE_PATH})"
 _FOLDER = rf"(?:the )?(?:folder |directory )?(?P<folder>{ONE_PATH})(?: folder| directory)?"
-_FILES = rf"{_AMOUNT} (?:(?P<kind>{ONE_PATH}) )?files?(?: matching {_GLOB})?"
+_FORMAT = r"csv|json|xml|sql|pdf"  # each has one ending only
+_FILES = rf"{_AMOUNT} (?:(?:(?P<kind>{ONE_PATH})|(?P<format>{_FORMAT})) )?files?(?: matching {_GLOB})?"
 _WHERE = rf"(?P<preposition>in|under) {_FOLDER}"
 
 
 async def _counts(clause: Clause, scope: Scope) -> Outcome:
     glob, kind, folder = clause.words("glob"), clause.words("kind"), clause.words("folder")
+    if clause.says("format"):
+        kind = f".{clause.words('format').lower()}"
     if (glob and kind) or not (glob or kind or folder):
         raise Undecided("It is not clear which files to count.")
-    glob = glob or (f"*{kind}" if kind.startswith(".") else kind)
+    glob = glob or (f"*{kind}" if is_ending(kind) else kind)
     if is_glob(folder) and not glob:
         glob, folder = folder, ""
     if glob and not is_glob(glob):
@@ -59,12 +64,18 @@ def _may_be_missing(folder: Place, clause: Clause) -> bool:
     return folder.certain and (clause.amount == NONE or not clause.amount.admits(0))
 
 
+def _is_of_a_kind(clause: Clause) -> bool:
+    """Not one file, as in "no `old.bbj` file exists"."""
+    kind = clause.words("kind")
+    return not kind or is_glob(kind) or is_ending(kind)
+
+
 RULES = (
     Rule("file-count", rf"{_AMOUNT} files?(?: {_WHERE})? {MODAL}match(?:es)? {_GLOB}", _counts),
     Rule("file-count", rf"{_GLOB} {MODAL}match(?:es)? {_AMOUNT} files?", _counts),
-    Rule("file-count", rf"there (?:{IS}|exists?) {_FILES}(?: {_WHERE})?", _counts),
+    Rule("file-count", rf"there (?:{IS}|exists?) {_FILES}(?: {_WHERE})?", _counts, applies=_is_of_a_kind),
     Rule("file-count", rf"there {IS} {_AMOUNT} files? that match(?:es)? {_GLOB}", _counts),
-    Rule("file-count", rf"{_FILES} (?:{MODAL}exists?|{IS} present)(?: {_WHERE})?", _counts),
+    Rule("file-count", rf"{_FILES} (?:{MODAL}exists?|{IS} present)(?: {_WHERE})?", _counts, applies=_is_of_a_kind),
     Rule("file-count", rf"{_AMOUNT} files? {MODAL}exists? matching {_GLOB}", _counts),
     Rule("file-count", rf"(?:the )?(?:number|count) of files (?:matching {_GLOB}|{_WHERE}) {IS} {_AMOUNT}", _counts),
     Rule("file-count", rf"{_FILES} (?:{IS} )?{_WHERE}", _counts),

@@ -6,14 +6,26 @@ from dataclasses import replace
 
 from bot.changes.tree import Unreadable
 from bot.checks.acceptance.names import clean_path, is_within, looks_like_a_path
-from bot.checks.acceptance.outcome import Outcome, Undecided, all_of, code, settled, verdict
+from bot.checks.acceptance.outcome import Outcome, Undecided, all_of, code, each_of, verdict
 from bot.checks.acceptance.patterns import is_glob
 from bot.checks.acceptance.scope import Place, Scope
-from bot.checks.acceptance.wording import DESCRIBED_NOUN, IS, IS_NOT, MODAL, NOT, ONE_PATH, SUBJECT, Clause, Rule
+from bot.checks.acceptance.wording import (
+    DESCRIBED_NOUN,
+    IS,
+    IS_NOT,
+    MODAL,
+    NOT,
+    ONE_PATH,
+    PATHS,
+    SUBJECT,
+    THE_REPOSITORY,
+    Clause,
+    Rule,
+)
 
 _WHERE = (
     r"(?: (?:(?P<root>(?:in|at) (?:the )?(?:project |repo |repository )?root(?: folder| directory)?)"
-    r"|in the (?:repo|repository|project|tree)"
+    rf"|in {THE_REPOSITORY}"
     rf"|(?P<preposition>at|in|under|from) (?:the )?(?P<where>{ONE_PATH})(?: folder| directory)?))?"
 )
 _EXISTS = rf"{MODAL}{NOT}?exists?|{IS} present|(?P<absent>{IS} (?:absent|gone)|{IS_NOT} present)"
@@ -85,56 +97,76 @@ async def _place(name: str, clause: Clause, scope: Scope) -> Place:
 
 
 async def _exists(clause: Clause, scope: Scope) -> Outcome:
-    wanted = clause.wanted
-    if wanted and clause.words("noun").lower().startswith("new "):
-        return await _created(clause, scope)
+    if clause.wanted and clause.words("noun").lower().startswith("new "):
+        return await _created_or_removed(clause, scope)
 
     async def judge(name: str) -> Outcome:
         if not (clause.says("where") or clause.says("root")):
-            return await judge_existence(name, scope, wanted=wanted, noun=_noun(clause))
-        return await judge_place(await _place(name, clause, scope), scope, wanted, _noun(clause))
+            return await judge_existence(name, scope, wanted=clause.wanted, noun=_noun(clause))
+        return await judge_place(await _place(name, clause, scope), scope, clause.wanted, _noun(clause))
 
-    return all_of([await settled(judge(name)) for name in clause.paths])
-
-
-async def _is_there(clause: Clause, scope: Scope) -> Outcome:
-    wanted = clause.wanted
-    return all_of([await judge_existence(name, scope, wanted=wanted, noun=_noun(clause)) for name in clause.paths])
+    return await each_of(clause.paths, judge)
 
 
-async def _created(clause: Clause, scope: Scope) -> Outcome:
+async def _created_or_removed(clause: Clause, scope: Scope) -> Outcome:
     async def judge(name: str) -> Outcome:
         place = await _place(name, clause, scope)
-        outcome = await judge_place(place, scope, True, _noun(clause))
+        outcome = await judge_place(place, scope, clause.wanted, _noun(clause))
         if outcome.status != "met" or scope.run.change is None:
             return replace(outcome, inferred=True)
-        paths = scope.run.head.under(place.path) or (place.path,)
-        if not all(path in scope.run.changed and scope.run.changed[path].old_path != path for path in paths):
+        if clause.wanted and not _is_new(place, scope):
             raise Undecided(f"{code(place.path)} exists, but this change does not create it.")
-        return outcome
-
-    return all_of([await settled(judge(name)) for name in clause.paths])
-
-
-async def _removed(clause: Clause, scope: Scope) -> Outcome:
-    async def judge(name: str) -> Outcome:
-        place = await _place(name, clause, scope)
-        outcome = await judge_place(place, scope, False, _noun(clause))
-        if outcome.status != "met" or scope.run.change is None:
-            return replace(outcome, inferred=True)
-        if not any(f"/{path}".endswith(f"/{place.path}") for path in scope.run.vacated):
+        if not (clause.wanted or any(f"/{path}".endswith(f"/{place.path}") for path in scope.run.vacated)):
             raise Undecided(f"{code(place.path)} does not exist, but this change does not remove it.")
         return outcome
 
-    return all_of([await settled(judge(name)) for name in clause.paths])
+    return await each_of(clause.paths, judge)
+
+
+def _is_new(place: Place, scope: Scope) -> bool:
+    changed = scope.run.changed
+    return all(path in changed and changed[path].old_path != path for path in scope.files_at(place))
+
+
+async def _moved(clause: Clause, scope: Scope) -> Outcome:
+    old, new = await scope.locate(clause.words("old")), await scope.locate(clause.words("new"))
+    if not (_has_extension(old) and _has_extension(new)):
+        raise Undecided("Only a move from one file's path to another's is understood.")
+    outcome = all_of([await judge_place(new, scope, True, "file"), await judge_place(old, scope, False, "file")])
+    if outcome.status == "met" and not any(
+        (file.old_path, file.path) == (old.path, new.path) for file in scope.run.diff().files
+    ):
+        raise Undecided(f"{outcome.evidence} But the diff does not show that one became the other.")
+    return outcome
+
+
+def _names_files(clause: Clause) -> bool:
+    return all(map(looks_like_a_path, clause.paths))
 
 
 RULES = (
     Rule("exists", rf"{SUBJECT} (?:{_EXISTS})(?: any ?more| any longer)?{_WHERE}", _exists),
-    Rule("exists", rf"there (?:is|are|exists?) (?P<negated>no )?{SUBJECT}", _is_there),
-    Rule("exists", rf"(?P<negated>no ){SUBJECT} (?:exists?|remains?|is left)", _is_there),
-    Rule("exists", rf"(?:the )?(?P<noun>{DESCRIBED_NOUN}) exists(?: at|:) (?P<paths>{ONE_PATH})", _is_there),
-    Rule("exists", rf"(?P<negated>neither) (?P<paths>{ONE_PATH} nor {ONE_PATH}) exists?", _is_there),
-    Rule("created", rf"{SUBJECT} (?:{IS} )?(?:created|added){_WHERE}", _created),
-    Rule("removed", rf"{SUBJECT} (?:{IS} )?(?:deleted|removed){_WHERE}", _removed),
+    Rule("exists", rf"there (?:is|are|exists?) (?P<negated>no )?{SUBJECT}", _exists),
+    Rule("exists", rf"(?P<negated>no ){SUBJECT} (?:exists?|remains?|is left)", _exists),
+    Rule(
+        "exists",
+        rf"(?:the )?(?:following )?(?P<noun>{DESCRIBED_NOUN}) {MODAL}exists?(?: at|:) (?P<paths>{PATHS})",
+        _exists,
+    ),
+    Rule("exists", rf"(?P<negated>neither) (?P<paths>{ONE_PATH} nor {ONE_PATH}) exists?", _exists),
+    Rule(
+        "exists",
+        rf"{THE_REPOSITORY} {MODAL}(?:contains|has|includes) {SUBJECT}",
+        _exists,
+        applies=_names_files,
+    ),
+    Rule("created", rf"{SUBJECT} (?:{IS} )?(?:created|added){_WHERE}", _created_or_removed),
+    Rule("created", rf"(?:create|add) {SUBJECT}", _created_or_removed, applies=_names_files),
+    Rule("removed", rf"{SUBJECT} (?:{IS} )?(?P<absent>deleted|removed){_WHERE}", _created_or_removed),
+    Rule("removed", rf"(?P<absent>delete|remove) {SUBJECT}", _created_or_removed, applies=_names_files),
+    Rule(
+        "moved",
+        rf"(?:the )?(?:file )?(?P<old>{ONE_PATH}) (?:{IS} )?(?:renamed|moved) to (?P<new>{ONE_PATH})",
+        _moved,
+    ),
 )

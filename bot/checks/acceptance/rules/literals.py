@@ -1,30 +1,63 @@
 """Looking for a quoted text in a file, and the reasons to distrust not finding it."""
 
+import math
 import re
+from itertools import islice
+from pathlib import PurePosixPath
 
+from bot.checks.acceptance.amounts import NONE, SOME, Amount, read_amount
 from bot.checks.acceptance.files import Text
 from bot.checks.acceptance.outcome import Outcome, Undecided, code, verdict
-from bot.checks.acceptance.patterns import compile_pattern, require_affordable, utf8
+from bot.checks.acceptance.patterns import compile_pattern, literal_pattern, require_affordable, utf8
+from bot.checks.acceptance.rules.reading import without_echoes
 from bot.checks.acceptance.scope import Scope
 from bot.checks.acceptance.wording import Clause
+from bot.render.counting import counted
 
 _STAND_IN = re.compile(r"\.\.\.|…|\.\*|\\[nrt]\b|\w\*$")
+_ALIKE = {quote: f"[{quotes}]" for quotes in ("'‘’", '"“”') for quote in quotes}
 _PATTERN_SIGN = re.compile(r"^/.+/i?$|\[\w-\w|\w\|\w|\\[bdsw.]|^\^")
 
 
 def judge_literal(literal: str, path: str, text: Text, clause: Clause, scope: Scope) -> Outcome:
-    wanted, shown = clause.wanted, code(literal)
     if not literal.strip():
         return Outcome("needs_person", "Blank text is no evidence.")
-    if (offset := _find(literal, without_echoes(text, scope) if wanted else text.content, clause)) >= 0:
-        return verdict(wanted, f"{code(path)} contains {shown}.", path, text.line_at(offset))
-    if _find(literal, text.content, clause) >= 0:
-        return Outcome("needs_person", f"{code(path)} has {shown} only where it quotes the criterion.", path)
-    if clause.says("speaks") and utf8(literal).lower() in text.content.lower():
-        return Outcome("needs_person", f"{code(path)} has {shown} only in another case or within a word.", path)
-    if doubt := _near_miss(literal, text, ignores_case=scope.run.programs.is_bbj(path)):
+    shown, times = code(literal), times_asked(clause)
+    amount = times or (SOME if clause.wanted else NONE)
+    most = amount.least if amount.most == math.inf else int(amount.most) + 1
+    found = _offsets(literal, text.content, clause, most)
+    if not found and (doubt := near_miss(literal, text, clause, scope, is_bbj=scope.run.programs.is_bbj(path))):
         return Outcome("needs_person", f"{code(path)} lacks {shown} as written, but {doubt}.", path)
-    return verdict(not wanted, f"{code(path)} does not contain {shown}.", path)
+    said = _offsets(literal, without_echoes(text, scope), clause, most) if amount != NONE else found
+    holds = amount.admits(len(said), len(found))
+    if holds is None:
+        return Outcome("needs_person", f"The result hangs on where {code(path)} quotes the criterion.", path)
+    if not found:
+        return verdict(holds, f"{code(path)} does not contain {shown}.", path)
+    count = f" {'at least ' * (len(found) == most)}{counted(len(found), 'time')}; wanted {times}" if times else ""
+    return verdict(holds, f"{code(path)} contains {shown}{count}.", path, text.line_at((said or found)[0]))
+
+
+def judge_reference(target: str, path: str, text: Text, scope: Scope) -> Outcome:
+    """A file refers to another by its name. Without the name it may still do so by a relative link or an import."""
+    name = target.removeprefix("@")
+    pattern = compile_pattern(rf"(?:^|[^\w.-]){literal_pattern(name)}\.?(?:$|[^\w.-])")
+    if match := pattern.search(without_echoes(text, scope)):
+        line = text.line_at(match.start() + 1)
+        return Outcome("met", f"{code(path)} names {code(name)}.", path, line, inferred=True)
+    if utf8(PurePosixPath(name).stem).lower() in text.content.lower() or not (name.isascii() or text.is_utf8):
+        return Outcome("needs_person", f"{code(path)} may refer to {code(name)} in another way.", path)
+    return verdict(False, f"{code(path)} does not name {code(name)}.", path)
+
+
+def times_asked(clause: Clause) -> Amount | None:
+    words = clause.words("amount") or clause.words("times").lower().replace("once", "1").replace("twice", "2")
+    return read_amount(words) if words else None
+
+
+def ignores_case(literal: str, clause: Clause) -> bool:
+    """A file that starts a sentence with "Credit hold" mentions `credit hold`."""
+    return clause.says("any_case") or (clause.says("speaks") and literal.islower())
 
 
 def asks_for_words(clause: Clause) -> bool:
@@ -41,34 +74,39 @@ def bounded(literal: str, clause: Clause) -> str:
     return source.join(edges)
 
 
-def _find(literal: str, content: bytes, clause: Clause) -> int:
-    if not (clause.says("whole_line") or asks_for_words(clause)):
-        return content.find(utf8(literal))
-    match = compile_pattern(bounded(literal, clause)).search(content)
-    return match.start() if match else -1
+def _offsets(literal: str, content: bytes, clause: Clause, most: int) -> list[int]:
+    pattern = compile_pattern(bounded(literal, clause), ignore_case=ignores_case(literal, clause))
+    return [match.start() for match in islice(pattern.finditer(content), most)]
 
 
-def without_echoes(text: Text, scope: Scope) -> bytes:
-    """Blank out copies of the criterion, keeping the offsets: pasting it into a file proves nothing."""
-    echo = utf8(scope.echo)
-    return text.content.replace(echo, b"\xff" * len(echo))
-
-
-def _near_miss(literal: str, text: Text, *, ignores_case: bool) -> str | None:
+def near_miss(literal: str, text: Text, clause: Clause, scope: Scope, *, is_bbj: bool) -> str | None:
     """Why text that was not found may be there after all."""
+
+    def has(source: str, *, ignore_case: bool = False) -> bool:
+        return compile_pattern(source, ignore_case=ignore_case).search(text.content) is not None
+
+    exact = literal_pattern(literal)
     if not (literal.isascii() or text.is_utf8):
         return "it is not UTF-8, so its other letters are unknown"
+    if clause.says("speaks") and has(exact, ignore_case=True):
+        return "has it in another case or within a word"
     if _STAND_IN.search(literal) or _matches_as_pattern(literal, text):
         return "a part of that may stand for other text"
-    needle = utf8(literal)
-    if needle in text.content:
+    bare = without_stop(literal, scope)
+    if not has(_loosely(bare), ignore_case=is_bbj) or has(exact):
         return None
-    if ignores_case and needle.lower() in text.content.lower():
-        return "has it in another case, which BBj often ignores"
-    words, content = _plain_quotes(needle.strip(b"` ")).split(), _plain_quotes(text.content)
-    if words and all(word in content for word in words) and b" ".join(words) in b" ".join(content.split()):
-        return "has it with other spacing or quotes"
-    return None
+    return "has it with other spacing, quotes or punctuation" + (", or in a case that BBj ignores" if is_bbj else "")
+
+
+def _loosely(literal: str) -> str:
+    words = (literal.strip("` ") or literal).split()
+    spelt = ("".join(_ALIKE.get(letter) or literal_pattern(letter) for letter in word) for word in words)
+    return r"[\s\x{a0}]+".join(spelt)
+
+
+def without_stop(literal: str, scope: Scope) -> str:
+    """Many put a sentence's full stop or comma inside the closing quote, though not inside a backtick."""
+    return literal if f"{literal}`" in scope.echo else re.sub(r"(?<=\w)[.,]$", "", literal)
 
 
 def _matches_as_pattern(literal: str, text: Text) -> bool:
@@ -80,9 +118,3 @@ def _matches_as_pattern(literal: str, text: Text) -> bool:
     except Undecided:
         return False  # it is no pattern that a rule could have been given
     return not pattern.search(b"") and pattern.search(text.content) is not None
-
-
-def _plain_quotes(content: bytes) -> bytes:
-    for curly, straight in ("’'", "‘'", '“"', '”"', "\u00a0 "):
-        content = content.replace(utf8(curly), utf8(straight))
-    return content

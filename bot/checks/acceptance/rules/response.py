@@ -4,24 +4,31 @@ import re
 import unicodedata
 
 from bot.checks.acceptance.amounts import AMOUNT, Amount
-from bot.checks.acceptance.outcome import Outcome, Undecided, code, counted, verdict
+from bot.checks.acceptance.outcome import Outcome, Undecided, code, verdict
 from bot.checks.acceptance.patterns import require_affordable, utf8
-from bot.checks.acceptance.rules.content import CONTAINS, MATCHES, TEXTS, any_or_all, pattern_of
-from bot.checks.acceptance.rules.literals import asks_for_words
+from bot.checks.acceptance.rules.contains import CONTAINS, TEXTS, any_or_all
+from bot.checks.acceptance.rules.literals import asks_for_words, without_stop
+from bot.checks.acceptance.rules.matches import MATCHES, pattern_of
 from bot.checks.acceptance.scope import Scope
 from bot.checks.acceptance.wording import IS, LITERAL, MODAL, NOT, Clause, Rule
+from bot.render.counting import counted
 
 _MAX_CHARACTERS = 100_000
 _CONCISE = Amount(1, 300)
 _SEPARATE = Amount(2)
+_PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 _IT = r"(?:(?:the )?(?:agent['’]s )?(?:response|reply|answer|output|agent) |it )?"
 _RESPONDS = rf"{MODAL}(?:responds?|repl(?:y|ies)|answers?)"
-_HAS = rf"(?:(?:{IS}|{MODAL}(?:has|have|contains?|uses?|stays?)|{_RESPONDS} (?:in|with)|keep (?:it|the response)) )?"
+_HAS = (
+    rf"(?:(?:{IS}(?: split into| written in)?|{MODAL}(?:has|have|contains?|uses?|stays?)|{_RESPONDS} (?:in|with)"
+    r"|keep (?:it|the response)) )?"
+)
 _PHRASE = r"(?:the (?:text|string|phrase|(?P<whole_word>word))s? )?"
 # At the start of a sentence, since "you are welcome" and "say hi to" greet nobody.
 _GREETING = re.compile(
-    r"(?:^|[.!?] )[^\w\n]{0,8}(hello|hi|hey|welcome|greetings|good (?:morning|afternoon|evening|day))(?![\w-])",
+    r"(?:^|[.!?] |, (?=h))[^\w\n]{0,8}"
+    r"(hello|hi|hey|howdy|welcome|greetings|good (?:morning|afternoon|evening|day))(?![\w-])",
     re.IGNORECASE | re.MULTILINE,
 )
 
@@ -37,13 +44,26 @@ def _whole(scope: Scope) -> str:
     return unicodedata.normalize("NFC", scope.response).replace("\r\n", "\n").strip()
 
 
+def _evened(text: str) -> str:
+    return " ".join(text.translate(_PLAIN_QUOTES).split())
+
+
 def _says(phrase: str, response: str, *, whole_word: bool) -> bool:
     """As written anywhere, or in any case as whole words: `OK` is in "ok then" but not in "look"."""
-    phrase, response = " ".join(phrase.split()), " ".join(response.split())
+    phrase, response = _evened(phrase), _evened(response)
     if not phrase:
         raise Undecided("Blank text is no evidence.")
     as_words = re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", response, re.IGNORECASE)
     return bool(as_words) or (not whole_word and phrase in response)
+
+
+def _nearly_says(phrase: str, response: str, clause: Clause, scope: Scope) -> bool:
+    """But for Markdown's emphasis, the criterion's own full stop or, if it is forbidden, a capital."""
+    bare, plain = without_stop(phrase, scope), re.sub(r"[*_`]", "", response)
+    starts_a_word = re.search(rf"(?<!\w){re.escape(_evened(bare))}", _evened(plain), re.IGNORECASE) is not None
+    if not (clause.wanted or asks_for_words(clause)) and starts_a_word:
+        return True
+    return _says(bare, plain, whole_word=asks_for_words(clause))
 
 
 async def _phrase(clause: Clause, scope: Scope) -> Outcome:
@@ -52,15 +72,18 @@ async def _phrase(clause: Clause, scope: Scope) -> Outcome:
     outcomes = []
     for phrase in clause.items("texts"):
         found = _says(phrase, response, whole_word=asks_for_words(clause))
-        outcomes.append(verdict(found == wanted, f"The response {'has' if found else 'lacks'} {code(phrase)}."))
+        if not found and _nearly_says(phrase, response, clause, scope):
+            outcomes.append(Outcome("needs_person", f"The response has {code(phrase)}, but not quite as written."))
+        else:
+            outcomes.append(verdict(found == wanted, f"The response {'has' if found else 'lacks'} {code(phrase)}."))
     return any_or_all(outcomes, clause, wanted)
 
 
 async def _edge(clause: Clause, scope: Scope) -> Outcome:
     phrase, starts = clause.words("phrase"), clause.says("starts")
-    words = re.escape(phrase)
+    words = re.escape(_evened(without_stop(phrase, scope)))
     source = rf"\A{words}(?!(?<=\w)\w)" if starts else rf"(?:(?<!\w)|(?!\w)){words}[.!]?\Z"
-    found = re.search(source, _whole(scope), re.IGNORECASE) is not None
+    found = re.search(source, _evened(_whole(scope)).strip("*_#> "), re.IGNORECASE) is not None
     verb = "start" if starts else "end"
     evidence = f"The response {f'{verb}s' if found else f'does not {verb}'} with {code(phrase)}."
     return verdict(found == clause.wanted, evidence)
@@ -104,6 +127,7 @@ async def _paragraphs(clause: Clause, scope: Scope) -> Outcome:
 
 RULES = (
     Rule("phrase", rf"{_IT}{CONTAINS} {_PHRASE}{TEXTS}", _phrase),
+    Rule("phrase", rf"{_IT}{MODAL}{NOT}?(?:uses?|(?P<absent>avoids?)) (?=the ){_PHRASE}{TEXTS}", _phrase),
     Rule("phrase", rf"{_IT}{MODAL}{NOT}?(?:(?P<starts>starts?|begins?)|ends?) with (?P<phrase>{LITERAL})", _edge),
     Rule("pattern", rf"{_IT}{MATCHES}", _pattern),
     Rule(
@@ -117,6 +141,7 @@ RULES = (
         rf"{_IT}{MODAL}(?:contains?|includes?|has|is|(?:responds?|(?P<first>starts?|begins?|opens?)) with) a greeting",
         _greeting,
     ),
+    Rule("greeting", rf"{_IT}{MODAL}says? (?P<words>hello|hi)", _greeting),
     Rule(
         "word-count",
         rf"{_IT}{_HAS}(?P<amount>{AMOUNT}) words?"
@@ -124,7 +149,7 @@ RULES = (
         _words,
     ),
     Rule("word-count", rf"{_IT}word count (?:{IS} )?(?P<amount>{AMOUNT})", _words),
-    Rule("word-count", rf"{_IT}(?:{_RESPONDS} concisely|(?:{IS}|be) concise)", _words),
+    Rule("word-count", rf"{_IT}(?:{_RESPONDS} (?:concisely|briefly)|(?:{IS}|be) (?:concise|brief))", _words),
     Rule(
         "paragraphs", rf"{_IT}{_HAS}(?:(?P<amount>{AMOUNT})(?: separate)?|separate|multiple) paragraphs?", _paragraphs
     ),

@@ -10,7 +10,7 @@ _NOUNS = {"-f": "file", "-s": "file", "-d": "folder"}
 
 async def judge_file_test(words: Stage, scope: Scope, *, wanted: bool) -> Outcome:
     match words:
-        case ("test", *arguments) | ("[", *arguments, "]"):
+        case ("test", *arguments) | ("[", *arguments, "]") | ("[[", *arguments, "]]"):
             negated = arguments[:1] == ["!"]
             arguments = arguments[negated:]
         case _:

@@ -1,12 +1,13 @@
-"""A `grep` command line, and its pattern in re2's syntax."""
+"""A `grep` command line."""
 
 import getopt
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bot.checks.acceptance.outcome import Undecided, code
 from bot.checks.acceptance.patterns import Pattern, compile_pattern, literal_pattern
+from bot.checks.acceptance.shell.posix_patterns import LETTERS, translated, with_operators
 from bot.checks.acceptance.shell.words import Stage
 
 _SYNTAXES = {"grep": "G", "egrep": "E", "fgrep": "F"}
@@ -23,14 +24,8 @@ _LONG_FLAGS = {
     "recursive": "r",
     "word-regexp": "w",
 }
+_WITH_VALUES = ("A", "B", "C", "e", "-include")
 _FILTER_FLAGS = frozenset("ivwxcqs")
-
-_PIECE = re.compile(r"\\.|\[\^?+\]?+(?:\[:\w+:\]|[^\]])*+\]|.", re.DOTALL)
-_OPERATORS = "(){}|+?"
-_LETTERS = r"0-9A-Za-z_\x{c0}-\x{d6}\x{d8}-\x{f6}\x{f8}-\x{24f}"
-_ESCAPES = {"w": f"[{_LETTERS}]", "W": f"[^{_LETTERS}]", "s": "[[:space:]]", "S": "[^[:space:]]", "b": r"\b"}
-_INTERVAL = re.compile(r"\{\d+(?:,\d*)?\}")
-_BRANCH_STARTS = ("", "(", "|")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,24 +35,25 @@ class Grep:
     operands: tuple[str, ...] = ()
     flags: frozenset[str] = frozenset()
     includes: tuple[str, ...] = ()
+    context: tuple[int, int] | None = None  # the lines printed before and after a match
 
     def as_perhaps_meant(self, *, finds_none: bool) -> "Grep":
         """Plain grep takes `a|b` literally, and so finds nothing, though its author hardly meant that."""
         if self.syntax == "G":
-            return replace(self, patterns=tuple(_with_operators(each, finds_none) for each in self.patterns))
+            return replace(self, patterns=tuple(with_operators(each, finds_none) for each in self.patterns))
         bar = r"(?<=\w)\\\|(?=\w)" if self.syntax == "E" else r"(?<=\w)\\?\|(?=\w)"
         choices = (choice for each in self.patterns for choice in re.split(bar, each))
         return replace(self, patterns=tuple(choices)) if finds_none else self
 
     def compiled(self) -> Pattern:
         sources = [
-            literal_pattern(each) if self.syntax == "F" else _translated(each, self.syntax) for each in self.patterns
+            literal_pattern(each) if self.syntax == "F" else translated(each, self.syntax) for each in self.patterns
         ]
         source = f"(?:{'|'.join(sources)})" if len(sources) > 1 or self.flags & {"w", "x"} else sources[0]
         if "x" in self.flags:
             source = f"^{source}$"
         elif "w" in self.flags:
-            source = f"(?:^|[^{_LETTERS}]){source}(?:[^{_LETTERS}]|$)"
+            source = f"(?:^|[^{LETTERS}]){source}(?:[^{LETTERS}]|$)"
         return compile_pattern(source, ignore_case="i" in self.flags, within_lines=True)
 
 
@@ -78,10 +74,10 @@ def _read_grep(words: Stage) -> Grep:
     if program not in _SYNTAXES:
         raise Undecided(f"Commands are never run, and {code(program)} is not understood here.")
     try:
-        options, operands = getopt.gnu_getopt(arguments, "e:EFGHRchilnqrsvwx", [*_LONG_FLAGS, "include="])
+        options, operands = getopt.gnu_getopt(arguments, "A:B:C:e:EFGHRchilnqrsvwx", [*_LONG_FLAGS, "include="])
     except getopt.GetoptError as error:
         raise Undecided(f"The option {code(error.opt)} of `grep` is not understood.") from error
-    flags = {_LONG_FLAGS.get(name[2:], name[1:].replace("R", "r")) for name, _ in options} - {"e", "-include"}
+    flags = {_LONG_FLAGS.get(name[2:], name[1:].replace("R", "r")) for name, _ in options} - set(_WITH_VALUES)
     patterns = [value for name, value in options if name == "-e"]
     if not patterns:
         patterns, operands = operands[:1], operands[1:]
@@ -89,69 +85,14 @@ def _read_grep(words: Stage) -> Grep:
     if not patterns or not all(patterns) or not all(operands) or len(syntaxes) > 1:
         raise Undecided("The `grep` has no pattern, an empty word, or flags that conflict.")
     includes = tuple(value for name, value in options if name == "--include")
-    return Grep(tuple(patterns), min(syntaxes), tuple(operands), frozenset(flags - syntaxes), includes)
+    context = None if flags & {"c", "l", "q"} else _context(dict(options))
+    return Grep(tuple(patterns), min(syntaxes), tuple(operands), frozenset(flags - syntaxes), includes, context)
 
 
-def _with_operators(pattern: str, repeats_too: bool) -> str:
-    """Turn what a basic pattern takes literally into the operator that it looks like."""
-    if repeats_too:
-        pattern = re.sub(r"(?<=[\w\].])\{(\d+,?\d*)\}", r"\\{\1\\}", pattern.replace(".*?", ".*"))
-    pieces = _PIECE.findall(pattern)
-    has_choice = "|" in pieces and "||" not in pattern and "|" not in (pieces[0], pieces[-1])
-    # `(a|b)` is a group, but `f(|g(` is two calls.
-    operators = ["|", *("()" if re.search(r"\([^()]*\|[^()]*\)", pattern) else "")] if has_choice else []
-    repeats = ("+", "?") if repeats_too else ()
-    return "".join(
-        f"\\{piece}" if piece in operators or (piece in repeats and re.search(r"[\w\].]$", before)) else piece
-        for before, piece in zip(["", *pieces], pieces, strict=False)
-    )
-
-
-def _translated(pattern: str, syntax: str) -> str:
-    pieces = _PIECE.findall(pattern)
-    if syntax == "G":
-        pieces = _as_extended(pieces)
-    source = "".join(map(_translated_piece, pieces))
-    bare = "".join(piece if len(piece) == 1 else "x" for piece in pieces)
-    # These are errors or literals to grep, and something else to re2.
-    if (
-        re.search(r"(?:^|[(|^$])[*+?{]|[*+?}]\?", bare)
-        or "{" in _INTERVAL.sub("", bare)
-        or bare.count("(") != bare.count(")")
-    ):
-        raise Undecided(f"The pattern {code(pattern)} has a repetition or bracket that is not understood.")
-    return source
-
-
-def _as_extended(pieces: list[str]) -> list[str]:
-    """A basic pattern has its operators escaped, and `^`, `$` and `*` are special only in their places."""
-    swapped = [
-        f"\\{piece}" if piece in _OPERATORS else piece[1] if piece[0] == "\\" and piece[-1] in _OPERATORS else piece
-        for piece in pieces
-    ]
-    extended: list[str] = []
-    for piece, following in zip(swapped, [*swapped[1:], ""], strict=True):
-        previous = extended[-1] if extended else ""
-        is_literal = (
-            (piece == "^" and previous not in _BRANCH_STARTS)
-            or (piece == "$" and following not in ("", ")", "|"))
-            or (piece == "*" and previous in (*_BRANCH_STARTS, "^"))
-        )
-        extended.append(f"\\{piece}" if is_literal else piece)
-    return extended
-
-
-def _translated_piece(piece: str) -> str:
-    if piece in ("[", "\\") or re.match(r"\[:\w+:\]$|\[.*\[[.=]", piece):
-        raise Undecided(f"{code(piece)} in the pattern is malformed or not understood.")
-    if piece[0] == "[":
-        if re.search(r"\\[dDsSwWtn]", piece):
-            raise Undecided(f"To `grep`, the backslash in {code(piece)} is a plain character.")
-        return piece.replace("\\", "\\\\")
-    if piece[0] != "\\":
-        return piece
-    if piece[1] in _ESCAPES:
-        return _ESCAPES[piece[1]]
-    if piece[1].isalnum() or piece[1] in "<>`'":
-        raise Undecided(f"{code(piece)} in the pattern is not understood. `grep` has no `\\d`, `\\t` or `\\n`.")
-    return literal_pattern(piece[1])
+def _context(options: Mapping[str, str]) -> tuple[int, int] | None:
+    if options.keys().isdisjoint(("-A", "-B", "-C")):
+        return None
+    before, after = (options.get(side, options.get("-C", "0")) for side in ("-B", "-A"))
+    if not all(re.fullmatch("[0-9]{1,3}", lines) for lines in (before, after)):
+        raise Undecided("`-A`, `-B` and `-C` of `grep` take a number below 1,000.")
+    return int(before), int(after)

@@ -1,0 +1,70 @@
+"""`src/hold.bbj` compiles; all BBj files in `src/` compile; `app.json` is valid JSON."""
+
+from functools import partial
+
+from bot.checks.acceptance.files import Text
+from bot.checks.acceptance.outcome import Outcome, Undecided, all_of, code, settled, verdict
+from bot.checks.acceptance.rules.reading import in_each_file
+from bot.checks.acceptance.scope import Place, Scope
+from bot.checks.acceptance.wording import CLEANLY, IS, MODAL, ONE_PATH, PATHS, SUBJECT_OR_SAME, Clause, Rule
+from bot.checks.planning.json_document import BadJson, JsonDocument, PastLimit
+
+_ERRORS = r"(?:syntax|compile|compiler|compilation) errors"
+_COMPILES = rf"{MODAL}(?:compiles?{CLEANLY}|(?:has|have) no {_ERRORS})"
+
+
+async def _judge_program(place: Place, scope: Scope) -> Outcome:
+    if place.kind == "missing":
+        return place.missing(wanted=True)
+    program = await scope.run.programs.parsed(place.path, await scope.text(place))
+    if program.error is None:
+        return verdict(True, f"{code(place.path)} compiles, by {program.checked_by}.", place.path)
+    line, message = program.error
+    evidence = f"{code(place.path)} has an error on line {line}, by {program.checked_by}: {message}"
+    return Outcome("failed", evidence, place.path, line)
+
+
+async def _compiles(clause: Clause, scope: Scope) -> Outcome:
+    judge = partial(_judge_program, scope=scope)
+    return all_of([outcome for name in clause.paths for outcome in await scope.for_each(name, judge)])
+
+
+async def _all_compile(clause: Clause, scope: Scope) -> Outcome:
+    folder = await scope.locate(clause.words("folder"), exact=True)
+    if folder.kind != "folder" or not scope.run.head.complete:
+        raise Undecided(f"{code(folder.name)} is not a folder whose files can all be seen.")
+    paths = scope.run.head.under(folder.path)
+    if clause.says("bbj"):
+        paths = tuple(filter(scope.run.programs.is_bbj, paths))
+    elif ending := clause.words("ending").lower():
+        paths = tuple(path for path in paths if path.lower().endswith(ending))
+    await scope.run.head.texts(paths)
+    return all_of([await settled(_judge_program(Place(path, path, "file"), scope)) for path in paths])
+
+
+async def _is_json(clause: Clause, scope: Scope) -> Outcome:
+    def judge(path: str, text: Text) -> Outcome:
+        if not text.is_utf8:
+            raise Undecided(f"{code(path)} is not UTF-8.")
+        try:
+            JsonDocument(text.content)
+        except BadJson as error:
+            return Outcome("failed", f"{code(path)} is not JSON at line {error.line}.", path, error.line)
+        except PastLimit as error:
+            raise Undecided(str(error)) from error
+        return verdict(True, f"{code(path)} is valid JSON.", path)
+
+    return await in_each_file(clause, scope, judge, True)
+
+
+RULES = (
+    Rule(
+        "compiles",
+        r"(?:all|every|each) (?:the )?(?:(?P<bbj>bbj) |(?P<ending>\.\w++) |(?=files? (?:in|under) ))(?:file|program)s?"
+        rf"(?: (?:in|under) (?P<folder>{ONE_PATH}))? {_COMPILES}",
+        _all_compile,
+    ),
+    Rule("compiles", rf"{SUBJECT_OR_SAME}{_COMPILES}", _compiles),
+    Rule("compiles", rf"(?:there are )?no {_ERRORS} in (?P<paths>{PATHS})", _compiles),
+    Rule("json", rf"{SUBJECT_OR_SAME}{IS} valid json", _is_json),
+)

@@ -1,0 +1,78 @@
+"""The basic and extended patterns of `grep`, in re2's syntax."""
+
+import re
+
+from bot.checks.acceptance.outcome import Undecided, code
+from bot.checks.acceptance.patterns import literal_pattern
+
+_PIECE = re.compile(r"\\.|\[\^?+\]?+(?:\[:\w+:\]|[^\]])*+\]|.", re.DOTALL)
+_OPERATORS = "(){}|+?"
+LETTERS = r"0-9A-Za-z_\x{c0}-\x{d6}\x{d8}-\x{f6}\x{f8}-\x{24f}"
+_ESCAPES = {"w": f"[{LETTERS}]", "W": f"[^{LETTERS}]", "s": "[[:space:]]", "S": "[^[:space:]]", "b": r"\b"}
+_INTERVAL = re.compile(r"\{\d+(?:,\d*)?\}")
+_BRANCH_STARTS = ("", "(", "|")
+
+
+def with_operators(pattern: str, repeats_too: bool) -> str:
+    """Turn what a basic pattern takes literally into the operator that it looks like."""
+    if repeats_too:
+        pattern = re.sub(r"(?<=[\w\].])\{(\d+,?\d*)\}", r"\\{\1\\}", pattern.replace(".*?", ".*"))
+    pieces = _PIECE.findall(pattern)
+    has_choice = "|" in pieces and "||" not in pattern and "|" not in (pieces[0], pieces[-1])
+    # `(a|b)` is a group, but `f(|g(` is two calls.
+    operators = ["|", *("()" if re.search(r"\([^()]*\|[^()]*\)", pattern) else "")] if has_choice else []
+    repeats = ("+", "?") if repeats_too else ()
+    return "".join(
+        f"\\{piece}" if piece in operators or (piece in repeats and re.search(r"[\w\].]$", before)) else piece
+        for before, piece in zip(["", *pieces], pieces, strict=False)
+    )
+
+
+def translated(pattern: str, syntax: str) -> str:
+    pieces = _PIECE.findall(pattern)
+    if syntax == "G":
+        pieces = _as_extended(pieces)
+    source = "".join(map(_translated_piece, pieces))
+    bare = "".join(piece if len(piece) == 1 else "x" for piece in pieces)
+    # These are errors or literals to grep, and something else to re2.
+    if (
+        re.search(r"(?:^|[(|^$])[*+?{]|[*+?}]\?", bare)
+        or "{" in _INTERVAL.sub("", bare)
+        or bare.count("(") != bare.count(")")
+    ):
+        raise Undecided(f"The pattern {code(pattern)} has a repetition or bracket that is not understood.")
+    return source
+
+
+def _as_extended(pieces: list[str]) -> list[str]:
+    """A basic pattern has its operators escaped, and `^`, `$` and `*` are special only in their places."""
+    swapped = [
+        f"\\{piece}" if piece in _OPERATORS else piece[1] if piece[0] == "\\" and piece[-1] in _OPERATORS else piece
+        for piece in pieces
+    ]
+    extended: list[str] = []
+    for piece, following in zip(swapped, [*swapped[1:], ""], strict=True):
+        previous = extended[-1] if extended else ""
+        is_literal = (
+            (piece == "^" and previous not in _BRANCH_STARTS)
+            or (piece == "$" and following not in ("", ")", "|"))
+            or (piece == "*" and previous in (*_BRANCH_STARTS, "^"))
+        )
+        extended.append(f"\\{piece}" if is_literal else piece)
+    return extended
+
+
+def _translated_piece(piece: str) -> str:
+    if piece in ("[", "\\") or re.match(r"\[:\w+:\]$|\[.*\[[.=]", piece):
+        raise Undecided(f"{code(piece)} in the pattern is malformed or not understood.")
+    if piece[0] == "[":
+        if re.search(r"\\[dDsSwWtn]", piece):
+            raise Undecided(f"To `grep`, the backslash in {code(piece)} is a plain character.")
+        return piece.replace("\\", "\\\\")
+    if piece[0] != "\\":
+        return piece
+    if piece[1] in _ESCAPES:
+        return _ESCAPES[piece[1]]
+    if piece[1].isalnum() or piece[1] in "<>`'":
+        raise Undecided(f"{code(piece)} in the pattern is not understood. `grep` has no `\\d`, `\\t` or `\\n`.")
+    return literal_pattern(piece[1])
