@@ -61,7 +61,7 @@ class Bbjcpl:
 
 
 def _fall_back(verdict: Verdict, failure: str) -> Verdict:
-    return replace(verdict, fallback=f"`bbjcpl` {failure}, so the built-in checker decided.")
+    return replace(verdict, fallback=f"`bbjcpl` {failure}")
 
 
 def _read_records(output: bytes, files: Mapping[str, bytes]) -> dict[str, dict[int, str | None]]:

@@ -25,7 +25,7 @@ def hunks_between(old: Sequence[bytes], new: Sequence[bytes]) -> Iterator[Sequen
 
 class _PiecewiseMatcher(SequenceMatcher[bytes]):
     def __init__(self, old: Sequence[bytes], new: Sequence[bytes]) -> None:
-        super().__init__()
+        super().__init__(None, (), ())  # each piece is indexed when its turn comes
         self._old, self._new = old, new
 
     def get_matching_blocks(self) -> list[Match]:

@@ -101,7 +101,7 @@ async def _compiler(environment: Environment) -> Sequence[Diagnosis]:
         return [Diagnosis("Compiler", "ok", "The built-in checker decides. To use bbjcpl, set BBJ_HOME.")]
     [verdict] = await asyncio.to_thread(compiler.check, [Snippet('print "doctor"\n')])
     if verdict.fallback:
-        return [Diagnosis("Compiler", "failed", f"{verdict.fallback} Run it by hand as this user, to see why.")]
+        return [Diagnosis("Compiler", "failed", f"{verdict.fallback}. Run it by hand as this user, to see why.")]
     return [Diagnosis("Compiler", "ok", "bbjcpl accepts a good program and rejects a bad one.")]
 
 

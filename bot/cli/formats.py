@@ -33,7 +33,8 @@ def formatted(report: Report, conclusion: Conclusion, wanted: Format, *, colour:
             from bot.checks.code.uses import USE_RULES
             from bot.render.sarif import to_sarif
 
-            return to_sarif(report, RULES | USE_RULES, version("bbj-bot"))
+            summaries = RULES | USE_RULES | {"bbjcpl": "A line that only the real compiler rejects."}
+            return to_sarif(report, summaries, version("bbj-bot"))
         case "codequality":
             from bot.render.codequality import to_codequality
 

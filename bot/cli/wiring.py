@@ -70,7 +70,8 @@ def choose_compiler(choice: CompilerChoice = "auto") -> Compiler:
     home = os.environ.get("BBJ_HOME")
     found = find_bbjcpl(Path(home) if home else None)
     if found is None and choice == "bbjcpl":
-        raise CannotRun("bbjcpl was not found. Set BBJ_HOME to the folder where BBj is installed.")
+        where = f" in {Path(home, 'bin')}" if home else ""
+        raise CannotRun(f"bbjcpl was not found{where}. Set BBJ_HOME to the folder where BBj is installed.")
     return found or BuiltinCompiler()
 
 

@@ -22,6 +22,7 @@ class Patch:
 class _Changed:
     content: bytes
     blocks: list[tuple[Block, Block]]  # those that differ, before and after
+    needs_bbjcpl: bool  # only the compiler that passed them one by one can pass them together
 
 
 def combine_suggestions(patches: Sequence[Patch], config: CodeConfig, compiler: Compiler) -> list[bytes | str]:
@@ -34,7 +35,7 @@ def combine_suggestions(patches: Sequence[Patch], config: CodeConfig, compiler: 
         if isinstance(each, str):
             results.append(each)
             continue
-        reasons = [_why_worse(old, next(verdicts), new, next(verdicts)) for old, new in each.blocks]
+        reasons = [_why_worse(old, next(verdicts), new, next(verdicts), each.needs_bbjcpl) for old, new in each.blocks]
         results.append(next(filter(None, reasons), each.content))
     return results
 
@@ -48,14 +49,13 @@ def _apply(patch: Patch, config: CodeConfig) -> _Changed | str:
     before, after = (find_blocks(each, patch.format, config) for each in (original, source))
     if [(block.opening, block.closing) for block in before] != [(block.opening, block.closing) for block in after]:
         return "together the suggestions would change which blocks are BBj"
-    return _Changed(
-        source.to_bytes(), [(old, new) for old, new in zip(before, after, strict=True) if old.code != new.code]
-    )
+    changed = [(old, new) for old, new in zip(before, after, strict=True) if old.code != new.code]
+    return _Changed(source.to_bytes(), changed, any(each.verified_by == "bbjcpl" for each in patch.suggestions))
 
 
-def _why_worse(old: Block, before: Verdict, new: Block, after: Verdict) -> str | None:
-    if after.refusal:
-        return f"the result could not be checked: {after.refusal}"
+def _why_worse(old: Block, before: Verdict, new: Block, after: Verdict, needs_bbjcpl: bool) -> str | None:
+    if cause := after.refusal or (needs_bbjcpl and after.fallback):
+        return f"the result could not be checked: {cause}"
     added = faulty_lines(new.code, after.errors) - faulty_lines(old.code, before.errors)
     for error in after.errors:
         if new.code[error.line - 1] in added:

@@ -56,7 +56,7 @@ async def find_fixes(cases: Sequence[Broken], tools: Tools, attempts: int) -> li
     found = [Fixes() for _ in cases]
     for fixes, outcomes in zip(found, await tools.offload(repair_by_rule, cases, tools.compiler), strict=True):
         fixes.verified += (outcome for outcome in outcomes if isinstance(outcome, Verified))
-        fixes.notes += (outcome.fallback for outcome in outcomes if isinstance(outcome, Declined) and outcome.fallback)
+        fixes.notes += (outcome.note for outcome in outcomes if isinstance(outcome, Declined) and outcome.note)
     if tools.model is not None and attempts > 1:
         conversations = await _conversations(cases, found, tools)
         if conversations:
@@ -146,9 +146,9 @@ async def _try(trials: Sequence[tuple[_Conversation, Proposal]], tools: Tools) -
             continue
         failed.append((conversation, proposal))
         conversation.refusals[-1] = outcome.reason
-        if outcome.fallback:
+        if outcome.note:
             conversation.ended = True
-            conversation.fixes.notes.append(outcome.fallback)
+            conversation.fixes.notes.append(outcome.note)
     return failed
 
 

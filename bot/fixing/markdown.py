@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from bot.bbj.compiler import Compiler, Diagnostic, Verdict
 from bot.changes.blocks import Block, find_blocks
 from bot.changes.source import Source
+from bot.fixing.credit import deciding_compiler, fallback_note
 from bot.fixing.loop import Fixes, find_fixes
 from bot.fixing.suggestions import Broken, faulty_lines
 from bot.report import Suggestion, Verifier
@@ -53,13 +54,13 @@ async def validate_markdown(text: str, tools: Tools, *, attempts: int = 3) -> Va
     suggestions = {at: [fix.suggestion for fix in found.verified] for at, found in fixes.items() if found.verified}
     mended = await tools.offload(_mend, checked, suggestions, tools.compiler) if suggestions else {}
     verdicts = [each.verdict for each in (*checked, *mended.values())]
-    notes = [*(verdict.fallback for verdict in verdicts), *(note for each in fixes.values() for note in each.notes)]
-    compilers = {verdict.compiler for verdict in verdicts}
+    notes = [fallback_note(verdict.fallback) for verdict in verdicts if verdict.fallback]
+    notes += (note for each in fixes.values() for note in each.notes)
     return ValidatedText(
         source.applying(suggestion for at in mended for suggestion in suggestions[at]).text(),
-        "builtin" if "builtin" in compilers else next(iter(compilers), None),
+        deciding_compiler({verdict.compiler for verdict in verdicts}),
         tuple(_describe(at, each, mended.get(at), fixes.get(at, Fixes())) for at, each in enumerate(checked)),
-        tuple(dict.fromkeys(filter(None, notes))),
+        tuple(dict.fromkeys(notes)),
     )
 
 

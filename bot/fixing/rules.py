@@ -58,7 +58,7 @@ def _verify_each(
 
 def _needing_each_other(proposals: Sequence[Proposal], outcomes: Sequence[Verified | Declined]) -> list[Proposal]:
     """The repairs that failed alone as one proposal, with whatever lies between them."""
-    failed = [at for at, outcome in enumerate(outcomes) if isinstance(outcome, Declined) and not outcome.fallback]
+    failed = [at for at, outcome in enumerate(outcomes) if isinstance(outcome, Declined) and not outcome.note]
     return [joined(proposals[failed[0] : failed[-1] + 1])] if len(failed) > 1 else []
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 from bot.bbj.builtin import BuiltinCompiler
 from bot.bbj.compiler import Compiler, Diagnostic, Edit, Snippet, Verdict
 from bot.changes.blocks import Block
+from bot.fixing.credit import unverified_note
 from bot.report import Suggestion
 
 _CHARACTERS_PER_CALL = 16_000_000  # bounds memory: each proposal is compiled as a whole copy of its block
@@ -45,7 +46,7 @@ class Verified:
 @dataclass(frozen=True, slots=True)
 class Declined:
     reason: str
-    fallback: str | None = None  # why bbjcpl gave no verdict on it
+    note: str | None = None  # for the report, if bbjcpl gave no verdict on it
 
 
 def overlap(one: range, other: range) -> bool:
@@ -137,7 +138,9 @@ def _common_start(old: Sequence[str], new: Sequence[str], limit: int) -> int:
 def _judge(broken: Broken, proposal: Proposal, applied: _Applied, verdict: Verdict) -> Verified | Declined:
     block, errors = broken.block, broken.verdict.errors
     if verdict.refusal or verdict.compiler != broken.verdict.compiler:
-        return Declined(verdict.refusal or "it could not be validated", verdict.fallback)
+        return Declined(
+            verdict.refusal or "it could not be validated", verdict.fallback and unverified_note(verdict.fallback)
+        )
     after = faulty_lines(applied.code, verdict.errors)
     targets = set(proposal.targets)
     left = after - faulty_lines(block.code, (error for error in errors if error not in targets))

@@ -10,10 +10,12 @@ class GitError(Exception):
     """The message names the cause, for users."""
 
 
-def git(folder: Path, *arguments: str, stdin: bytes = b"", variables: Mapping[str, str] | None = None) -> bytes:
+def git(folder: Path, *arguments: str, variables: Mapping[str, str] | None = None) -> bytes:
     environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", **(variables or {})}
     try:
-        done = subprocess.run(["git", "-C", folder, *arguments], input=stdin, env=environment, capture_output=True)
+        done = subprocess.run(
+            ["git", "-C", folder, *arguments], stdin=subprocess.DEVNULL, env=environment, capture_output=True
+        )
     except FileNotFoundError as error:
         raise GitError("git is not installed.") from error
     if done.returncode:

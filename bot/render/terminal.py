@@ -54,7 +54,7 @@ def tally(report: Report) -> str:
         files = counted(report.checked_files, "file")
         sentences.append(f"Checked {files} with {_VERIFIERS[report.compiler]}{'' if found else clean}.")
     elif not (found or report.unchecked or report.subtasks or report.tasks):
-        sentences.append("No BBj to check.")
+        sentences.append("Nothing was checked." if report.notes else "No BBj to check.")
     if unchecked := len({item.path for item in report.unchecked}):
         sentences.append(f"Could not check {counted(unchecked, 'file')}.")
     return " ".join(sentences)
@@ -137,6 +137,8 @@ def _remarks(report: Report, paint: _Paint) -> Iterator[str]:
     for item in report.unchecked:
         place = paint("bold", f"{printable(item.path)}: ") if item.path else ""
         yield f"{place}{paint('warning', 'not checked:')} {printable(item.reason)}"
+        if item.was_checkable:
+            yield f"{place}{paint('error', 'error:')} it could be checked before this change"
     for old in report.old_errors:
         yield f"{paint('bold', f'{printable(old.path)}:')} {note} {counted(old.count, 'error')} from before this change"
     for opt_out in report.opt_outs:

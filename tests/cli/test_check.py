@@ -254,3 +254,12 @@ def test_a_crash_is_not_mistaken_for_findings(checkout, monkeypatch):
     ended = run("check")
     assert ended.status == 2
     assert "ZeroDivisionError" in ended.err
+
+
+def test_a_wrong_home_is_named(checkout, tmp_path):
+    assert f"not found in {tmp_path}/no-bbj/bin" in run("check", "--compiler", "bbjcpl").err
+
+
+def test_a_check_that_is_off_does_not_deny_that_there_is_bbj(checkout):
+    checkout.write({"a.bbj": BROKEN, ".bbj-bot.toml": "[code]\nenabled = false\n"})
+    assert run("check").out.endswith("switches the code check off.\n\nNothing was checked.\n")

@@ -139,3 +139,10 @@ def test_a_job_that_is_stopped_leaves_no_check_running(github):
     github.before_call, github.latency = stop_once_the_check_runs, 0.05
     job = subprocess.Popen([EXECUTABLE, "review", github.pull_url(pull)], env=os.environ | with_token(github))
     assert (job.wait(), states(github, pull)) == (143, ["cancelled"])
+
+
+def test_what_goes_wrong_on_the_way_is_told_in_sentences(tmp_path):
+    with FakeGitLab(tmp_path).served() as gitlab:
+        gitlab.diff_lag = 0
+        ended = run("review", gitlab.pull_url(gitlab.open({"a.bbj": BROKEN})), **with_token(gitlab, read_only=True))
+    assert ended.err.startswith("bbj-bot: warning: status not started: The bot may not set the commit status")

@@ -119,3 +119,8 @@ def test_the_last_line_never_takes_unchecked_for_clean(report, said):
 def test_a_long_fix_does_not_bury_the_other_findings():
     shown = lines(suggestion=replace(FIX, end_line=1011, lines=("stop",) * 1000))
     assert (len(shown), shown[-1]) == (25, "     = and 980 more lines")
+
+
+def test_a_file_that_can_no_longer_be_checked_says_why_the_run_fails():
+    text = findings_text(Report(unchecked=(Unchecked("a.bbj", "it is binary", was_checkable=True),)))
+    assert text == "a.bbj: not checked: it is binary\na.bbj: error: it could be checked before this change\n"

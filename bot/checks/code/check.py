@@ -13,6 +13,7 @@ from bot.checks.code.inspection import BlockResult, Fault, Inspection
 from bot.checks.code.reading import Version, inspect, versions_in
 from bot.checks.code.selection import file_kind
 from bot.checks.code.uses import use_faults
+from bot.fixing.credit import deciding_compiler, fallback_note
 from bot.report import OldErrors, OptOut, Report, Unchecked, combine
 from bot.settings.repository import RepositoryConfig
 from bot.tools import Tools
@@ -120,9 +121,9 @@ def _summary(file: _File, base: Inspection, caused: Sequence[Fault]) -> Report:
         unchecked=tuple(Unchecked(path, reason, was_checkable=base.fully_checked) for reason in file.refusals[:1]),
         old_errors=(OldErrors(path, old_errors),) if old_errors else (),
         opt_outs=tuple(OptOut(path, line) for line in _added_opt_outs(file, base)),
-        notes=tuple(filter(None, (file.head.fallback, base.fallback))),
+        notes=tuple(fallback_note(cause) for cause in (file.head.fallback, base.fallback) if cause),
         checked_files=1 if compilers else 0,
-        compiler="builtin" if "builtin" in compilers else next(iter(compilers), None),
+        compiler=deciding_compiler(compilers),
     )
 
 

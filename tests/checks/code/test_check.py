@@ -12,7 +12,7 @@ from bot.checks.code.check import check_code
 from bot.report import OldErrors, OptOut, Report
 from bot.settings.repository import CodeConfig, RepositoryConfig
 from bot.tools import Tools
-from tests.checks.code.changes import builtin_tools, check, lines_of, make_change
+from tests.checks.code.changes import builtin_tools, check, fix, lines_of, make_change
 from tests.fakes.bbjcpl import FakeBbjcpl
 from tests.fakes.claude import ScriptedModel
 
@@ -260,7 +260,17 @@ async def test_a_failing_bbjcpl_gives_a_warning_and_is_tried_again_next_time(tmp
 async def test_no_other_compiler_vouches_for_what_bbjcpl_rejected(tmp_path):
     report = await check({"a.bbj": BAD}, tools=Tools(FakeBbjcpl(tmp_path, fault="crash", good_calls=1).compiler))
     assert report.findings[0].suggestion is None
-    assert "status 134" in report.notes[0]
+    assert report.notes == (
+        "Some fixes are left out because they could not be verified: `bbjcpl` ended with status 134.",
+    )
+
+
+async def test_no_other_compiler_vouches_for_its_fixes_together(tmp_path):
+    tools = Tools(FakeBbjcpl(tmp_path, fault="crash", good_calls=2).compiler)
+    report = await check({"a.bbj": BAD}, tools=tools)
+    fixed = await fix({"a.bbj": BAD}, report.findings, tools)
+    assert fixed.files == {}
+    assert "status 134" in fixed.refused["a.bbj"]
 
 
 async def test_a_file_that_is_faulty_throughout_fails_without_a_finding_for_every_line(monkeypatch):
