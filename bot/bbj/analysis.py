@@ -32,10 +32,16 @@ def analyse(snippet: Snippet) -> list[Problem]:
 
 
 def _combined(earlier: Problem | None, later: Problem) -> Problem:
+    """One problem for a line that has two."""
     if earlier is None or (later.is_error and not earlier.is_error):
         return later
-    # What mends a misspelt `ELSE IF` depends on the lines round it.
-    return earlier._replace(cure=later.cure) if later.diagnostic.rule.startswith("else-if") else earlier
+    if later.diagnostic.rule.startswith("else-if"):
+        # What mends a misspelt `ELSE IF` depends on the lines round it.
+        return earlier._replace(cure=later.cure)
+    if later.is_error and earlier.cure and all(edit.start_line not in earlier.numbers for edit in later.cure):
+        # Mending the first error alone would only uncover the second.
+        return earlier._replace(cure=earlier.cure + later.cure)
+    return earlier
 
 
 def _across_lines(lines: Sequence[Parsed], kind: Kind, *, is_understood: bool) -> Iterator[Problem]:

@@ -27,6 +27,9 @@ class Problem(NamedTuple):
 
 
 def problem(line: Line, offset: int, rule: str, message: str, cure: Iterable[Edit] = ()) -> Problem:
+    # A message quotes the author, whose text may hold control characters and bytes that are not UTF-8.
+    if not message.isprintable():
+        message = "".join(character if character.isprintable() else "?" for character in message)
     diagnostic = Diagnostic(*line.position(offset), rule, message, "warning" if rule in WARNINGS else "error")
     return Problem(line.number, line.last_number, diagnostic, tuple(cure))
 
@@ -43,8 +46,7 @@ def quoted(code: str) -> str:
         return "the end of the line"
     if code == "`":
         return "a backtick"
-    shown = "".join(character if character.isprintable() else "?" for character in code[:_MAX_QUOTED])
-    return "`" + shown.replace("`", "'") + ("…`" if len(code) > _MAX_QUOTED else "`")
+    return "`" + code[:_MAX_QUOTED].replace("`", "'") + ("…`" if len(code) > _MAX_QUOTED else "`")
 
 
 def rewritten(line: Line, *splices: Splice) -> Edit:

@@ -22,6 +22,10 @@ def test_edits_that_need_each_other_are_one():
     assert edits("def half(n)=n/2\nrem use it\nprint half(8)") == {1: shared, 3: shared}
 
 
+def test_an_error_hidden_behind_another_is_mended_with_it():
+    assert set(edits("gsub work\ngosub work\nwrok:").values()) == {Edit(1, 3, ("gosub work", "gosub work", "work:"))}
+
+
 def test_an_edit_inside_another_joins_it():
     assert set(edits('s = "a"\nn += 1\nprint s').values()) == {Edit(1, 3, ('s$ = "a"', "n = n + 1", "print s$"))}
 

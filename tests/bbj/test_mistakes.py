@@ -109,6 +109,9 @@ STATEMENTS = [
 ]
 NAMES = [
     ("if a thne stop", "if a then stop"),
+    ("gosubwork\nwork:", "gosub work\nwork:"),
+    ("if a=1 ORlen(b$) then stop", "if a=1 OR len(b$) then stop"),
+    ('def fnid$(n)="a"\nx$=fnid(1)', 'def fnid$(n)="a"\nx$=fnid$(1)'),
     ("if a then then stop", "if a then stop"),
     ("FOR i=1 OT 3\nNXET i", "FOR i=1 TO 3\nNEXT i"),
     ("while a\nwnd", "while a\nwend"),
@@ -120,6 +123,7 @@ NAMES = [
     ("gosub work\nwork\nreturn", "gosub work\nwork:\nreturn"),
     ('title$="a"\ntitle = "b"', 'title$="a"\ntitle$ = "b"'),
     ('n=1\nprint "n=" + n + "!"', 'n=1\nprint "n=" + str(n) + "!"'),
+    ('note = "Got " + v!.get(1)', 'note$ = "Got " + v!.get(1)'),
     ("x = int(text$) + val(text$)", "x = num(text$) + num(text$)"),
     ("x$ = UCASE$(a$)", "x$ = CVS(a$,4)"),
     ("list = 3\nprint list, v!.list", "list_value = 3\nprint list_value, v!.list"),
@@ -184,6 +188,9 @@ def test_mends(wrong, right):
         ("x = abs(a-b", "never closed"),
         ("x = a+b)*c", "closes nothing"),
         ("if v!.size)=0 then stop", "closes nothing"),
+        ("x$=pad(a$\n  9)", "first column"),
+        ('n$="a"\nprint "Name: n$', "no closing"),
+        ('x$ = "a" + fnother(1)', "`STR()`"),
         ("x = lenname$)", "closes nothing"),
         ("v!.add(a b)", "`,` or an operator"),
         ("dim rec$ tpl$\nprint rec$, tpl$", "`,` or an operator"),

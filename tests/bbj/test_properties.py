@@ -16,12 +16,10 @@ from bot.bbj.repairs.mend import repair
 from bot.bbj.rules import RULES
 
 VALID = (Path(__file__).parent / "valid.bbj").read_text().split("\n")
-PIECES = [
-    *"if then else elseif endif fi end rem print for to next while def fnf class method field public void".split(),
-    *"methodend classend new not mod goto done list declare dim use case default a b$ c! 1 10 err= len".split(),
-    *'( ) [ ] { } " "a" \' \'a\' \\" , ; : . # = == != && ++ += % ? // /* */ ... ::a::B * $ “ ” İ ²'.split(),
-    *("\n", "\n", "\n:", " ", "\t", "\r", "\xa0", "\udce9", "\0"),
-]
+WORDS = r"""if then else elseif endif fi end rem print for to next while def fnf class method field public void
+methodend classend new not mod goto done list declare dim use case default a b$ c! 1 10 err= len
+( ) [ ] { } " "a" ' 'a' \" , ; : . # = == != && ++ += % ? // /* */ ... ::a::B * $ “ ” İ ²"""
+PIECES = [*WORDS.split(), "\n", "\n", "\n:", " ", "\t", "\r", "\xa0", "\udce9", "\0"]
 
 _pieces = st.sampled_from(PIECES)
 _soup = st.builds(str.join, st.sampled_from([" ", " ", ""]), st.lists(_pieces, max_size=14))

@@ -8,7 +8,7 @@ from bot.bbj.mistakes.survey import Call, calls
 from bot.bbj.parser.cursor import STATEMENT_ENDS
 from bot.bbj.parser.expressions import COMPARISON, LOGIC, PRECEDENCE
 from bot.bbj.parser.verbs import VERBS
-from bot.bbj.parser.vocabulary import FUNCTIONS, OPTIONS
+from bot.bbj.parser.vocabulary import FUNCTIONS, KEYWORDS, OPTIONS
 from bot.bbj.reading import DEPTH_CHANGE, Parsed
 
 _CLOSERS = {"(": ")", "[": "]"}
@@ -92,18 +92,21 @@ def _may_lack_grouping(scene: Scene, closing: int) -> bool:
 
 def _lacks_opening(scene: Scene, at: int) -> bool:
     """Whether the word may be a call with its `(` left out, as in `lenname$)` or `v!.size)`."""
-    word, arities = scene.word(at), scene.survey.arities
-    if not is_name(word) or scene.word(at + 1) in _CLOSERS:
+    word, following, arities = scene.word(at), scene.word(at + 1), scene.survey.arities
+    if not is_name(word) or following in _CLOSERS:
         return False
     if scene.word(at - 1) in (".", "#"):
         name = scene.written(at)
         is_methodical = name[0].islower() and (scene.word(at - 2)[-1:] in "!)" or not name.islower())
         return word in arities or (is_methodical and not scene.is_known(word))
-    if word in FUNCTIONS or word in scene.survey.arrays or (word[-1] == "$" and is_number(scene.word(at + 1))):
-        return True
-    names = (word[:length] for length in range(2, min(len(word), 40)))
+    if word in FUNCTIONS:
+        return word != "err" and following != "="
+    if is_number(following) or following[:1] == '"' or word.startswith("fn"):
+        return word not in VERBS and word not in KEYWORDS
+    parts = ((word[:length], word[length:]) for length in range(2, min(len(word), 40)))
     return not scene.is_known(word) and any(
-        name in arities or name in FUNCTIONS or scene.is_known(name) for name in names
+        name in FUNCTIONS or (name in arities and name not in VERBS) or (scene.is_known(name) and scene.is_known(rest))
+        for name, rest in parts
     )
 
 

@@ -11,7 +11,7 @@ from bot.bbj.lines import Line, logical_lines
 from bot.bbj.mistakes.survey import Survey
 from bot.bbj.parser.expressions import PRECEDENCE
 from bot.bbj.problems import Problem, problem
-from bot.bbj.reading import Parsed, read_line
+from bot.bbj.reading import DEPTH_CHANGE, Parsed, read_line
 
 _MAX_LINES = 200
 _LEAVE_OPEN = frozenset({*PRECEDENCE, ",", "(", "[", ".", "_", "\\"})
@@ -62,7 +62,18 @@ def broken_statement(lines: Sequence[Parsed], index: int, survey: Survey, *, may
             goes_on = last + 1 < len(lines) and lines[last + 1].fault and _runs_on(lines[last], lines[last + 1])
             if last >= index and joined and not joined.fault and not goes_on:
                 return Spread(first, last, _problem(lines[first : last + 1], physical), joined)
-    return None
+    return _severed(lines, index)
+
+
+def _severed(lines: Sequence[Parsed], index: int) -> Spread | None:
+    """Two faulty lines, of which the second closes what the first opens, are one statement with more wrong in it."""
+    pair = lines[index : index + 2]
+    if len(pair) < 2 or not pair[1].fault or not _runs_on(*pair):
+        return None
+    opened, closed = (sum(DEPTH_CHANGE.get(word, 0) for word in parsed.words) for parsed in pair)
+    if opened <= 0 or opened + closed:
+        return None
+    return Spread(index, index + 1, _problem(pair, [])._replace(cure=()), pair[0])
 
 
 def _runs_on(above: Parsed, below: Parsed) -> bool:

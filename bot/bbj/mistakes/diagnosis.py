@@ -60,6 +60,7 @@ _RECOGNISERS: tuple[_Recogniser, ...] = (
     types.foreign_literal,
     misspellings.misspelt_verb,
     misspellings.misspelt_keyword,
+    misspellings.fused_keyword,
     declarations.missing_access_level,
     types.unused_result,
     renaming.reserved_name,
@@ -77,6 +78,7 @@ _SEARCHES = (
     strings.unclosed_string,
     brackets.unpaired_bracket,
     misspellings.misspelt_keyword,
+    misspellings.fused_keyword,
     punctuation.missing_separator,
 )
 # What a trial may find besides. Any other cure could make a wrong reading parse.

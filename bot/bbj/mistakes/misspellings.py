@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from bot.bbj.lexer import COMMENT, is_name, is_plain_name
+from bot.bbj.lines import Splice
 from bot.bbj.mistakes.scene import Mistake, Reading, Scene, cheapest
 from bot.bbj.mistakes.statements import CLOSERS
 from bot.bbj.parser.verbs import UNRECORDED_VERBS, VERBS
@@ -70,6 +71,8 @@ def _may_be_slip(scene: Scene, at: int) -> bool:
     word = scene.word(at)
     if not is_plain_name(word) or len(word) < 2 or scene.word(at - 1) in (".", "#"):
         return False
+    if word.startswith("fn") and scene.word(at + 1) == "(":
+        return False
     if word in _CANDIDATES or word in VERBS:
         # One keyword is typed for another, such as `fi` for `if`, only if it makes no sense from the start.
         is_variable = scene.fault.rule == "reserved-word" and scene.parses(scene.replace(at, "name"))
@@ -104,3 +107,22 @@ def doubled_word(scene: Scene) -> Mistake | None:
             mistake = scene.mistake(at + 1, "syntax", "{found} stands twice.", scene.remove(at + 1))
             return mistake._replace(tentative=not is_keyword)
     return None
+
+
+def fused_keyword(scene: Scene) -> Mistake | None:
+    """`gosubwork` and `a=1 orb=2`"""
+    readings: list[Reading] = [
+        (Splice(scene.start(at) + len(keyword), scene.start(at) + len(keyword), " "),)
+        for at in sorted({scene.first, scene.fault.at, scene.fault.reached})
+        if not scene.is_known(word := scene.word(at)) and scene.word(at - 1) not in (".", "#")
+        for keyword in sorted(_EVERYDAY - FUNCTIONS.keys() - {COMMENT})
+        if word.startswith(keyword) and _is_word(scene, word.removeprefix(keyword))
+    ]
+    viable = list(scene.viable(readings))
+    if len(viable) != 1:
+        return None
+    return Mistake("misspelt-keyword", "A space is missing after this keyword.", viable[0][0].start, viable[0])
+
+
+def _is_word(scene: Scene, word: str) -> bool:
+    return word in _EVERYDAY or (is_name(word) and scene.is_known(word))

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from bot.bbj.mistakes.continuations import block_comment, broken_statement
+from bot.bbj.mistakes.continuations import Spread, block_comment, broken_statement
 from bot.bbj.mistakes.diagnosis import Setting, diagnose
 from bot.bbj.mistakes.survey import Survey
 from bot.bbj.parser.cursor import Mark, Role
@@ -16,7 +16,7 @@ _STRUCTURE: dict[str, Role] = {role: role for role in _ROLES}
 
 def recover(lines: Sequence[Parsed], excused: Collection[int]) -> tuple[list[Parsed], list[Problem]]:
     """The lines as they were meant, and their problems. `excused` holds the numbers of lines that may stay faulty."""
-    if not any(parsed.fault and parsed.line.number not in excused for parsed in lines):
+    if all(parsed.line.number in excused for parsed in lines if parsed.fault):
         return list(lines), []
     survey, nesting = Survey(lines), Nesting()
     meant: list[Parsed] = []
@@ -24,19 +24,20 @@ def recover(lines: Sequence[Parsed], excused: Collection[int]) -> tuple[list[Par
     index = 0
     while index < len(lines):
         parsed = lines[index]
-        if (fault := parsed.fault) and parsed.line.number not in excused:
-            follows_sound_line = index > 0 and meant[-1] is lines[index - 1] and not meant[-1].fault
-            spread = block_comment(lines, index, survey) or broken_statement(
-                lines, index, survey, may_look_back=follows_sound_line
+        if parsed.fault and parsed.line.number not in excused:
+            may_look_back = index > 0 and meant[-1] is lines[index - 1] and not meant[-1].fault
+            found = (
+                block_comment(lines, index, survey)
+                or broken_statement(lines, index, survey, may_look_back=may_look_back)
+                or Spread(
+                    index, index, *diagnose(parsed, parsed.fault, Setting(survey, nesting.innermost, nesting.in_class))
+                )
             )
-            if spread:
-                if spread.first < index:
-                    nesting.forget(meant.pop())
-                problem, parsed, index = spread.problem, spread.meant, spread.last
-            else:
-                problem, mended = diagnose(parsed, fault, Setting(survey, nesting.innermost, nesting.in_class))
-                parsed = mended._replace(marks=[*mended.marks, *_lost_marks(parsed, mended, survey)])
-            problems.append(problem)
+            if found.first < index:
+                nesting.forget(meant.pop())
+            problems.append(found.problem)
+            marks = [*found.meant.marks, *_lost_marks(lines[found.first], found.meant, survey)]
+            parsed, index = found.meant._replace(marks=marks), found.last
         nesting.take(parsed)
         meant.append(parsed)
         index += 1

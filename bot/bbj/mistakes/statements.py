@@ -29,7 +29,7 @@ _SPELLINGS = {
     "process_events": "process events, processevents, process_event",
     "wait": "sleep",
 }
-_EQUIVALENTS = {tuple(foreign.split()): own for own, all_ in _SPELLINGS.items() for foreign in all_.split(", ")}
+_EQUIVALENTS = {foreign: own for own, all_ in _SPELLINGS.items() for foreign in all_.split(", ")}
 
 _CAVEATS = {"wait": " It counts in seconds.", "switch": " Each `CASE` runs on into the next unless `BREAK` ends it."}
 
@@ -70,12 +70,16 @@ def other_spelling(scene: Scene) -> Mistake | None:
     reached = scene.fault.reached
     for at in sorted({scene.first, reached - 1, reached}):
         for length in (2, 1):
-            own = _EQUIVALENTS.get(tuple(scene.word(at + ahead) for ahead in range(length)))
+            own = _EQUIVALENTS.get(_phrase(scene, at, length))
             if own and at >= scene.first and _fits(scene, at, own, at + length):
-                message = f"BBj has no `{scene.written(at, at + length).upper()}`; write `{own.upper()}`."
+                message = f"BBj has no `{_phrase(scene, at, length).upper()}`; write `{own.upper()}`."
                 mistake = scene.mistake(at, _RULE, message + _CAVEATS.get(own, ""), scene.respell(at, own, at + length))
                 return mistake._replace(tentative=own in _CAVEATS)
     return None
+
+
+def _phrase(scene: Scene, at: int, length: int) -> str:
+    return " ".join(scene.word(at + ahead) for ahead in range(length))
 
 
 def _fits(scene: Scene, at: int, own: str, following: int) -> bool:
@@ -108,7 +112,7 @@ def closing_word(scene: Scene) -> Mistake | None:
     fitting = {"loop": ("while",), "done": ("while", "for"), "function": ("def", "method"), "sub": ("method",)}
     is_closing = length == 2 or name in ("loop", "done")
     if closer and is_closing and scene.block in fitting.get(name, ()) and scene.word(at + length) in STATEMENT_ENDS:
-        message = f"BBj has no `{scene.written(at, at + length).upper()}`; this block ends with `{closer.upper()}`."
+        message = f"BBj has no `{_phrase(scene, at, length).upper()}`; this block ends with `{closer.upper()}`."
         return scene.mistake(at, _RULE, message, scene.respell(at, closer, at + length))
     return None
 
@@ -169,7 +173,7 @@ def foreign_loop(scene: Scene) -> Mistake | None:
 def missing_statement(scene: Scene) -> Mistake | None:
     at = scene.first
     for length in (2, 1):
-        phrase = " ".join(scene.word(at + ahead) for ahead in range(length))
+        phrase = _phrase(scene, at, length)
         if phrase in _ADVICE and scene.word(at + length) not in ("=", "."):
             return scene.mistake(at, _RULE, f"BBj has no `{phrase.upper()}`; {_ADVICE[phrase]}.")
     if scene.word(at) in ("var", "local", "set", "val") and is_name(scene.word(at + 1)) and scene.word(at + 2) == "=":

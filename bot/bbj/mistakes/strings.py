@@ -10,16 +10,17 @@ from bot.bbj.parser.verbs import VERBS
 from bot.bbj.parser.vocabulary import FUNCTIONS, KEYWORDS
 from bot.bbj.reading import Parsed
 
-_LIKELY_MNEMONIC = re.compile(r"'(?:[-+]?[A-Z][A-Z0-9_]*|cs|lf|cr|ff)'")
+_LIKELY_MNEMONIC = re.compile(r"'(?:[-+]?[A-Z][A-Z0-9_]*|[a-z]{2})'")
 _STRAY_QUOTE_COST = 3
 _DOUBLED = re.compile('""')
+_LAST_VARIABLE = re.compile(r"\w+[$!]$")
 _BACKTICKS = re.compile(r"`[^`]*`")
 _ESCAPE = re.compile(r'\\"')
 _END_OF_PATH = re.compile(r'(?<=[\w:"])\\"\s*(?:[+,;)=]|$)')
 
 # Where a string could end and begin. Spaces round an operator are taken to be alike on both sides, if they can be.
 _STRING_END = re.compile(
-    r"""(?=[),;\]:])
+    r"""(?=[),;\]]|:\S|[ ],[ ])
       | (?<![<>])(?=(?:[+=]|<>)(?![ ]))
       | (?<![ <>])(?=[+=<>])
       | (?=[ ](?:[+=<>]|<>)[ ])
@@ -89,6 +90,9 @@ def unclosed_string(scene: Scene) -> Mistake | None:
     for reading, parsed in scene.viable((Splice(offset, offset + 1, ""),) for offset in strays).items():
         costs[reading] = _oddness(scene, parsed) + strays[reading[0].start]
     cure = cheapest(costs)
+    last_word = _LAST_VARIABLE.search(scene.text, max(cure[0].start - 80, 0), cure[0].start) if cure else None
+    if last_word and scene.is_known(last_word[0].lower()) and scene.text.count('"', 0, cure[0].start) % 2:
+        cure = ()  # `"Name: name$` lacks a `+` as well
     if cure and not cure[0].text:
         return Mistake("unclosed-string", "This quote has no partner.", cure[0].start, cure)
     opening = scene.text.rfind('"', 0, cure[0].start) if cure else scene.start(lone)

@@ -81,11 +81,12 @@ def wrong_type(scene: Scene) -> Mistake | None:
 
 
 def _variable(scene: Scene, operand: Operand) -> int | None:
-    """Where the name is, if the operand is one variable or an element of one array."""
+    """Where the name is, if the operand is one variable, an element of one array or a call of one user function."""
     at = operand.start + (scene.word(operand.start) == "#")
-    is_element = scene.word(at + 1) == "[" and scene.partner(at + 1) == operand.end - 1
-    is_variable = is_name(scene.word(at)) and scene.word(at) not in SYSTEM_VARIABLES
-    return at if is_variable and (operand.end == at + 1 or is_element) else None
+    word = scene.word(at)
+    has_brackets = scene.word(at + 1) == "[" or (scene.word(at + 1) == "(" and word.startswith("fn"))
+    is_whole = operand.end == at + 1 or (has_brackets and scene.partner(at + 1) == operand.end - 1)
+    return at if is_whole and is_name(word) and word not in SYSTEM_VARIABLES else None
 
 
 def _wrong_suffix(scene: Scene, operand: Operand) -> Mistake | None:

@@ -55,7 +55,8 @@ def expression(cursor: Cursor, above: int = 0) -> Type:
         elif level == COMPARISON:
             left = "number"
         elif left != right or left == "call":
-            left = "any"
+            # Whatever is joined to a string, the result is no number.
+            left = "string" if "string" in (left, right) and "strings" not in (left, right) else "any"
     return left
 
 

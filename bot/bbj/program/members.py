@@ -36,7 +36,7 @@ def layout_problems(lines: Sequence[Parsed], layout: Layout) -> Iterator[Problem
             message = "{found} is declared outside any class; methods and fields stand between `CLASS` and `CLASSEND`."
             yield problem_at(lines[first.first], first.mark.at, "outside-class", message)
             continue
-        unclosed = [member for member in owner.members if not member.closed]
+        unclosed = [member for member in owner.members if not member.closed and member.mark.word]
         yield from (_unclosed_method(lines, member, is_sure=is_sure) for member in unclosed)
         if owner.closer is None:
             yield _unclosed_class(lines, owner, is_sure=is_sure and not unclosed)
@@ -86,19 +86,19 @@ def _plain_returns(lines: Sequence[Parsed], member: Member) -> Iterator[Problem]
 
 def _unclosed_method(lines: Sequence[Parsed], member: Member, *, is_sure: bool) -> Problem:
     heading = lines[member.first]
-    name = "method " + quoted(heading.written(member.mark.at)) if member.mark.word else "method"
+    name = quoted(heading.written(member.mark.at))
     last = member.last
     while last > member.first and lines[last].words[0] == COMMENT and lines[last].depth <= heading.depth:
         last -= 1  # the next method's own comment
     if member.last + 1 < len(lines):
-        message = f"The {name} above has no `METHODEND`."
+        message = f"The method {name} above has no `METHODEND`."
         return problem_at(
             lines[member.last + 1], 0, "missing-methodend", message, _closed(heading, lines[last], "methodend", is_sure)
         )
     # The end of the text may as well be the main program.
     is_body = all(parsed.depth > heading.depth for parsed in lines[member.first + 1 : last + 1])
     cure = _closed(heading, lines[last], "methodend", is_sure and is_body)
-    return problem_at(heading, member.mark.at, "missing-methodend", f"The {name} has no `METHODEND`.", cure)
+    return problem_at(heading, member.mark.at, "missing-methodend", f"The method {name} has no `METHODEND`.", cure)
 
 
 def _unclosed_class(lines: Sequence[Parsed], owner: Class, *, is_sure: bool) -> Problem:
