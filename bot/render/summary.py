@@ -1,5 +1,6 @@
 """The title and the summary of a review, for the check and for the summary comment."""
 
+import posixpath
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -41,10 +42,7 @@ def title(summary: Summary) -> str:
     tasks: Counter[str] = Counter(task.status for task in report.tasks)
     unchecked_subtasks = sum(subtask.status == "unchecked" for subtask in report.subtasks)
     unchecked_paths = {item.path for item in report.unchecked}
-    # A failed task is a finding too, and is counted once.
-    parts = severity_counts(
-        [item for item in report.findings if (item.check, item.severity) != ("acceptance", "error")]
-    )
+    parts = severity_counts(_besides_failed_tasks(report))
     parts += [f"{counted(tasks[status], 'task')} {words}" for status, words in _TASK_STATES.items() if tasks[status]]
     if unchecked_paths:
         files = "some files" if WHOLE_CHANGE in unchecked_paths else counted(len(unchecked_paths), "file")
@@ -58,32 +56,18 @@ def title(summary: Summary) -> str:
     return line[0].upper() + line[1:] + (f" ({counted(old_errors, 'older error')} not counted)" if old_errors else "")
 
 
-def check_summary(summary: Summary, max_bytes: int = MAX_SUMMARY_BYTES) -> str:
-    report, url = summary.report, summary.files_url
-    side = [
-        _section("Not checked", _unchecked_items(report, url), _SIDE_SECTION_BYTES),
-        _section("Subtasks", _subtask_items(report.subtasks, url), _SIDE_SECTION_BYTES),
-        _section(
-            "Opt-outs added here",
-            [f"- {file_link(url, item.path, item.line)}" for item in report.opt_outs],
-            _SIDE_SECTION_BYTES,
-        ),
-        _section(
-            "Errors from before this change",
-            [f"- {file_link(url, item.path)}: {item.count:,}" for item in report.old_errors],
-            _SIDE_SECTION_BYTES,
-        ),
-        _section("Notes", [f"- {prose(note)}" for note in report.notes], _SIDE_SECTION_BYTES),
-    ]
-    room = max_bytes - sum(_size(section) + 2 for section in side) - _FOOTER_BYTES
-    findings = _section("Findings", _finding_items(summary), room // 2 if report.tasks else room)
-    tasks = checklist_markdown(report.tasks, url, room - _size(findings)) if report.tasks else ""
-    return "\n\n".join(filter(None, [findings, tasks, *side, _footer(summary)]))
+def check_summary(summary: Summary) -> str:
+    """It lists every finding, since the check is read apart from the threads."""
+    threaded = [_finding_line(finding, summary.files_url) for finding in _listed(summary, in_threads=True)]
+    return _details(summary, threaded, MAX_SUMMARY_BYTES)
 
 
 def summary_comment(summary: Summary, max_bytes: int) -> str:
+    """It stands beside the threads, so it only points to what they say."""
     heading = f"**{_VERDICTS[summary.conclusion]}.** {title(summary)}."
-    return f"{heading}\n\n{check_summary(summary, max_bytes - _size(heading) - 2)}"
+    places = [file_link(summary.files_url, item.path, item.line) for item in _listed(summary, in_threads=True)]
+    threaded = [f"- In threads: {_some(places)}"] if places else []
+    return f"{heading}\n\n{_details(summary, threaded, max_bytes - _size(heading) - 2)}"
 
 
 def says_more_than_threads(summary: Summary) -> bool:
@@ -101,30 +85,53 @@ def failure_summary(cause: str, remedy: str) -> str:
 
 
 def _all_clear(report: Report) -> str:
-    passed = [
-        f"no {'new ' if report.old_errors else ''}errors in {counted(report.checked_files, 'file')}"
-        * bool(report.checked_files),
-        f"{counted(len(report.subtasks), 'subtask')} checked" * bool(report.subtasks),
-        f"{counted(len(report.tasks), 'task')} verified" * bool(report.tasks),
-    ]
-    return ", ".join(filter(None, passed)) or "nothing to check"
+    passed = []
+    if report.checked_files:
+        passed.append(f"no {'new ' if report.old_errors else ''}errors in {counted(report.checked_files, 'file')}")
+    if report.subtasks:
+        passed.append(f"{counted(len(report.subtasks), 'subtask')} checked")
+    if report.tasks:
+        passed.append(f"{counted(len(report.tasks), 'task')} verified")
+    return ", ".join(passed) or "nothing to check"
 
 
-def _finding_items(summary: Summary) -> list[str]:
-    """Those without a thread come first, since they are told nowhere else."""
-    in_threads = set(summary.in_threads)
-    shown_by_checklist = ("acceptance", "error") if summary.report.tasks else None
-    findings = [item for item in summary.report.findings if (item.check, item.severity) != shown_by_checklist]
-    findings.sort(key=lambda finding: (finding in in_threads, finding.severity != "error"))
-    return [_finding_item(finding, summary.files_url, finding in in_threads) for finding in findings]
+def _details(summary: Summary, threaded: Sequence[str], max_bytes: int) -> str:
+    report, url = summary.report, summary.files_url
+    side_items = {
+        "Not checked": _unchecked_items(report, url),
+        "Subtasks": _subtask_items(report.subtasks, url),
+        "Opt-outs added here": [f"- {file_link(url, item.path, item.line)}" for item in report.opt_outs],
+        "Older errors": [f"- {item.count:,} in {file_link(url, item.path)}" for item in report.old_errors],
+        "Notes": [f"- {prose(note)}" for note in report.notes],
+    }
+    side = [_section(heading, items, _SIDE_SECTION_BYTES) for heading, items in side_items.items()]
+    room = max_bytes - sum(_size(section) + 2 for section in side) - _FOOTER_BYTES
+    # Those without a thread come first, since they are told nowhere else.
+    items = [*(_finding_in_full(finding, url) for finding in _listed(summary, in_threads=False)), *threaded]
+    findings = _section("Findings", items, room // 2 if report.tasks else room)
+    tasks = checklist_markdown(report.tasks, url, room - _size(findings))
+    return "\n\n".join(filter(None, [findings, tasks, *side, _footer(summary)]))
 
 
-def _finding_item(finding: Finding, files_url: str, in_thread: bool) -> str:
+def _listed(summary: Summary, *, in_threads: bool) -> list[Finding]:
+    threaded = set(summary.in_threads)
+    findings = (finding for finding in _besides_failed_tasks(summary.report) if (finding in threaded) == in_threads)
+    return sorted(findings, key=lambda finding: finding.severity != "error")
+
+
+def _besides_failed_tasks(report: Report) -> list[Finding]:
+    """A failed task is a finding too, but the checklist tells of it."""
+    told = ("acceptance", "error") if report.tasks else None
+    return [finding for finding in report.findings if (finding.check, finding.severity) != told]
+
+
+def _finding_line(finding: Finding, files_url: str) -> str:
     place = file_link(files_url, finding.path, finding.line)
-    line = f"- **{finding.severity.capitalize()}** in {place}: {prose(finding.message)}"
-    if in_thread:
-        return line
-    line = " ".join(filter(None, [line, prose(finding.advice or ""), fix_note(finding)]))
+    return f"- **{finding.severity.capitalize()}** in {place}: {prose(finding.message)}"
+
+
+def _finding_in_full(finding: Finding, files_url: str) -> str:
+    line = " ".join(filter(None, [_finding_line(finding, files_url), prose(finding.advice or ""), fix_note(finding)]))
     diff = diff_block(finding.suggestion).split("\n") if finding.suggestion else []
     return "\n  ".join([line, *diff])
 
@@ -143,7 +150,7 @@ def _subtask_items(subtasks: Sequence[SubtaskResult], files_url: str) -> list[st
     """One line for all the subtasks of a file that fared alike."""
     groups: dict[tuple[str, str], list[str]] = {}
     for subtask in sorted(subtasks, key=lambda subtask: subtask.status == "aligned"):
-        groups.setdefault((subtask.path, _subtask_verdict(subtask)), []).append(subtask.id)
+        groups.setdefault((subtask.path, _subtask_verdict(subtask)), []).append(code_span(clip(subtask.id, 60)))
     return [f"- {_some(ids)} in {file_link(files_url, path)}: {verdict}" for (path, verdict), ids in groups.items()]
 
 
@@ -151,14 +158,15 @@ def _subtask_verdict(subtask: SubtaskResult) -> str:
     if subtask.status == "unchecked":
         verdict = f"not checked. {prose(subtask.reason or '')}"
     else:
-        parents = " and ".join(code_span(clip(path, 200)) for path in (subtask.task, subtask.story) if path)
+        names = (posixpath.basename(path) for path in (subtask.task, subtask.story) if path)
+        parents = " and ".join(code_span(clip(name, 200)) for name in names)
         verdict = f"{subtask.status} with {parents}." if parents else f"{subtask.status}, judged without a parent."
     return f"{verdict} {decision_note(subtask.decision)}" if subtask.decision else verdict
 
 
-def _some(ids: Sequence[str], shown: int = 5) -> str:
-    listed = ", ".join(code_span(clip(name, 60)) for name in ids[:shown])
-    return f"{listed} and {len(ids) - shown:,} more" if len(ids) > shown else listed
+def _some(items: Sequence[str], shown: int = 5) -> str:
+    listed = ", ".join(items[:shown])
+    return f"{listed} and {len(items) - shown:,} more" if len(items) > shown else listed
 
 
 def _footer(summary: Summary) -> str:

@@ -194,3 +194,10 @@ async def test_a_review_takes_21_calls_and_one_for_each_file_read(world):
     await world.receive()
     await run_job(world.adapter(pull.number), world.inbox[pull.number], world.resources, world.journals[pull.number])
     assert len(world.forge.calls) <= 21 + len(world.forge.file_reads)
+
+
+@only_gitlab
+async def test_the_summary_note_points_to_a_thread_and_does_not_repeat_it(world):
+    pull = await world.open({"a.bbj": BROKEN}, fork=True)
+    assert "In threads: [`a.bbj:1`]" in world.summary(pull)
+    assert "==" not in world.summary(pull)

@@ -16,6 +16,7 @@ class History:
     def __init__(self, world, seed):
         self.world, self.forge, self.random = world, world.forge, random.Random(seed)
         self.pull = self.forge.open({"keep.txt": "kept", "a.bbj": LINES[0] + "\n"})
+        self.heads = []
         self.delivered = []
         self.commands_with_a_reply = 0
 
@@ -39,6 +40,14 @@ class History:
         self.world.commit_to_main({"main.txt": filler(self.random.randrange(1, 99))})
         self.forge.rebase(self.pull)
 
+    def rewind(self):
+        if (earlier := self.random.choice(self.heads)) != self.forge.head(self.pull):
+            self.forge.move_branch(self.pull.branch, earlier)
+
+    def reopen(self):
+        self.forge.close(self.pull)
+        self.forge.reopen(self.pull)
+
     def redeliver(self):
         self.forge.webhooks += self.random.sample(self.delivered, min(2, len(self.delivered)))
 
@@ -52,7 +61,9 @@ class History:
             self.random.choice(threads).resolved_by = "maintainer"
 
     async def play_a_round(self):
-        moves = [self.edit, self.edit, self.edit, self.rename, self.rebase, self.redeliver, self.command, self.resolve]
+        self.heads.append(self.forge.head(self.pull))
+        pushes = [self.edit, self.edit, self.edit, self.rename, self.rebase, self.rewind]
+        moves = [*pushes, self.reopen, self.redeliver, self.command, self.resolve]
         for move in self.random.choices(moves, k=self.random.randint(1, 3)):
             move()
         self.random.shuffle(self.forge.webhooks)

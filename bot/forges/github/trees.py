@@ -9,8 +9,7 @@ from pydantic import BaseModel
 from bot.changes.tree import MAX_READ_BYTES, Listing, Unreadable
 from bot.forges.github.api import Api
 from bot.forges.github.shapes import TreeEntry
-
-_NOT_FILES = {"120000": "it is a symbolic link", "160000": "it is a submodule"}
+from bot.forges.unreadable import NOT_FILES, TOO_LARGE
 
 
 class _Tree(BaseModel):
@@ -45,10 +44,10 @@ class GitTree:
         entry = await self.entry(path)
         if entry is None or entry.type == "tree":
             return None
-        if entry.mode in _NOT_FILES:
-            return Unreadable(_NOT_FILES[entry.mode])
+        if entry.mode in NOT_FILES:
+            return NOT_FILES[entry.mode]
         if entry.size > MAX_READ_BYTES:
-            return Unreadable(f"it is larger than {MAX_READ_BYTES // 1_000_000} MB")
+            return TOO_LARGE
         return base64.b64decode((await self._api.get(f"/git/blobs/{entry.sha}", _Blob)).content)
 
     async def listing(self) -> Listing:

@@ -37,7 +37,6 @@ class Pipeline(BaseModel):
     project_id: int | None = None
     sha: str
     ref: str
-    source: str | None = None
 
 
 class MergeRequest(BaseModel):

@@ -4,17 +4,23 @@ import asyncio
 import posixpath
 from collections import defaultdict
 from collections.abc import Collection
+from typing import NamedTuple
 
 from bot.changes.tree import MAX_READ_BYTES, Listing, Unreadable
 from bot.forges.gitlab.api import Api, require, segment
 from bot.forges.gitlab.payloads import TreeEntry
 from bot.forges.http import ReplyTooLarge
+from bot.forges.unreadable import NOT_FILES, TOO_LARGE
 
-_NOT_FILES = {"120000": "it is a symbolic link", "160000": "it is a submodule"}
 _MAX_LISTING_PAGES = 500
 _FEW_FOLDERS = 10
 
-_Entry = tuple[str, str]  # mode and blob id: a model for each would weigh on a large repository
+
+class _Entry(NamedTuple):  # a model for each would weigh on a large repository
+    mode: str
+    blob: str
+
+
 _Folder = dict[str, _Entry]
 
 
@@ -34,13 +40,13 @@ class GitLabTree:
         entry = await self._entry(path)
         if entry is None:
             return None
-        if reason := _NOT_FILES.get(entry[0]):
-            return Unreadable(reason)
+        if entry.mode in NOT_FILES:
+            return NOT_FILES[entry.mode]
         url = f"{self._repository_path}/files/{segment(path)}/raw"
         try:
             reply = await self._api.call("GET", url, {"ref": self._commit}, max_bytes=MAX_READ_BYTES)
         except ReplyTooLarge:
-            return Unreadable(f"it is larger than {MAX_READ_BYTES // 1_000_000} MB")
+            return TOO_LARGE
         if reply.status in (400, 404):
             return Unreadable("GitLab lists it, but does not serve it under that name")
         return require(reply, "read the repository's files").body
@@ -57,7 +63,7 @@ class GitLabTree:
             await self._list_recursively(min(len(folders), _MAX_LISTING_PAGES))
         await asyncio.gather(*map(self._folder, folders))
         entries = {path: await self._entry(path) for path in paths}
-        return {path: entry[1] for path, entry in entries.items() if entry and entry[0] not in _NOT_FILES}
+        return {path: entry.blob for path, entry in entries.items() if entry and entry.mode not in NOT_FILES}
 
     async def _entry(self, path: str) -> _Entry | None:
         if "\0" in path or {"", ".", ".."} & set(path.split("/")):
@@ -75,7 +81,7 @@ class GitLabTree:
         entries = await self._api.every(TreeEntry, f"{self._repository_path}/tree", params, missing_ok=bool(name))
         if name and not entries:
             await self._folder("")  # a missing commit is a 404 too, and must not pass for a missing folder
-        return {entry.path: (entry.mode, entry.id) for entry in entries if entry.type != "tree"}
+        return {entry.path: _Entry(entry.mode, entry.id) for entry in entries if entry.type != "tree"}
 
     async def _list_recursively(self, max_pages: int) -> dict[str, _Folder]:
         folders: dict[str, _Folder] = {}
@@ -83,7 +89,7 @@ class GitLabTree:
         async for page in self._api.pages(TreeEntry, f"{self._repository_path}/tree", params):
             for entry in page.items:
                 if entry.type != "tree":
-                    folders.setdefault(posixpath.dirname(entry.path), {})[entry.path] = (entry.mode, entry.id)
+                    folders.setdefault(posixpath.dirname(entry.path), {})[entry.path] = _Entry(entry.mode, entry.id)
             max_pages -= 1
             if page.is_last:
                 self._folders, self._has_every_folder = folders, True
