@@ -13,8 +13,11 @@ from tests.fakes.forge import BOT
 from tests.fakes.service import wait_for
 
 LATENCY = 0.02
-# Short, or each round would wait for it. The same rule runs as with the default.
-SETTINGS = {"BBJ_BOT_TAKEOVER_SECONDS": 2, "BBJ_BOT_PARSER_PROCESSES": 1}
+SETTINGS = {
+    "BBJ_BOT_TAKEOVER_SECONDS": 2,  # or each round would wait for it
+    "BBJ_BOT_PARSER_PROCESSES": 1,
+    "BBJ_BOT_COMMANDS_PER_HOUR": 10_000,  # one user gives them all
+}
 CALLS_PER_EVENT = 14  # about what a job needs
 MANY_ERRORS = 60  # more annotations than one request takes
 
