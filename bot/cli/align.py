@@ -21,7 +21,7 @@ from bot.cli.align_projects import Project, find_projects
 from bot.cli.align_supervised import Supervisor
 from bot.cli.formats import Format, for_the_log, format_option
 from bot.cli.output import emit, tell, wants_colour
-from bot.cli.wiring import make_tools
+from bot.cli.wiring import CannotRun, make_tools
 from bot.render.alignment_summary import Outcome, batch_summary
 from bot.render.json_report import to_json
 from bot.render.terminal import findings_text
@@ -70,7 +70,16 @@ async def _check(paths: Sequence[str]) -> list[_Checked]:
             meter = BudgetedModel(tools.model, MemoryLedger(), []) if tools.model else None
             pending = await check_pending(project, project.as_given, project.config, replace(tools, model=meter))
         checked.append(_Checked(project, pending, meter.spent.total if meter else 0))
+    _require_a_readable_file(checked)
     return checked
+
+
+def _require_a_readable_file(checked: Sequence[_Checked]) -> None:
+    """A script that is given the wrong file must not take status 0 for leave to build."""
+    report = combine([_as_given(each.pending.report, each.project) for each in checked])
+    given = {path for each in checked for path in each.project.as_given.values()}
+    if not (report.findings or report.subtasks) and given <= {each.path for each in report.unchecked}:
+        raise CannotRun(f"{report.unchecked[0].path}: {report.unchecked[0].reason}")
 
 
 def _settle(checked: Sequence[_Checked], mode: _Mode, wanted: Format) -> Conclusion:
@@ -86,7 +95,8 @@ def _settle(checked: Sequence[_Checked], mode: _Mode, wanted: Format) -> Conclus
         reports.append(_as_given(report, each.project))
         outcomes += settled
     conclusion = worst(conclusions)
-    summary = batch_summary(outcomes, sum(each.tokens for each in checked))
+    is_unknown = not outcomes and any(report.unchecked for report in reports)
+    summary = "" if is_unknown else batch_summary(outcomes, sum(each.tokens for each in checked))
     if wanted == "json":
         emit(to_json(combine(reports), conclusion))
         for line in for_the_log(summary).splitlines():

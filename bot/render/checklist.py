@@ -1,7 +1,6 @@
 """The acceptance checklist in Markdown: failures in full, and a line for each other task with its criteria folded."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote
 
 from bot.render import checklist_words as words
@@ -42,7 +41,7 @@ def _failures(failed: Sequence[TaskResult], files_url: str, room: int) -> str:
     """Whole checklists if all of them fit, and otherwise only what failed."""
     blocks = [_task_block(task, files_url) for task in failed]
     if sum(_size(block) + 2 for block in blocks) > room // 2:
-        blocks = [_task_block(task, files_url, lambda each: each.status == "failed") for task in failed]
+        blocks = [_task_block(task, files_url, failures_only=True) for task in failed]
     return _fitted(blocks, "\n\n", room)
 
 
@@ -66,11 +65,12 @@ def _task_line(task: TaskResult, files_url: str) -> str:
     return f"{_MARKS[task.status]} **{code_span(clip(task.id, 80))}**{title}{place}: {words.standing(task)}"
 
 
-def _task_block(task: TaskResult, files_url: str, shown: Callable[[CriterionResult], bool] = bool) -> str:
+def _task_block(task: TaskResult, files_url: str, *, failures_only: bool = False) -> str:
     items = [f"- {_MARKS['failed']} {prose(problem)}" for problem in task.problems[:_PROBLEMS_SHOWN]]
     if len(task.problems) > _PROBLEMS_SHOWN:
         items.append(f"- {_LEFT_OUT.format(len(task.problems) - _PROBLEMS_SHOWN)}")
-    items += [_criterion_item(number, each, files_url) for number, each in words.numbered(task) if shown(each)]
+    shown = [(number, each) for number, each in words.numbered(task) if each.status == "failed" or not failures_only]
+    items += [_criterion_item(number, each, files_url) for number, each in shown]
     items += [f"- ⚠️ {prose(remark)}" for remark in task.remarks[:_PROBLEMS_SHOWN]]
     return "\n".join([_task_line(task, files_url), "", *items]).rstrip()
 
@@ -114,8 +114,9 @@ def _open_number(task: TaskResult) -> int | None:
 
 
 def _reference(task: TaskResult, tasks: Iterable[TaskResult]) -> str:
-    is_unique = Counter(each.id for each in tasks)[task.id] == 1
-    return clip(task.id if is_unique else task.reference, 300)
+    is_unique = sum(each.id == task.id for each in tasks) == 1
+    reference = clip(task.id if is_unique else task.reference, 300)
+    return f"`{reference}`" if " " in reference else reference
 
 
 def _ids(tasks: Sequence[TaskResult]) -> str:

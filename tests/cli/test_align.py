@@ -235,6 +235,13 @@ def test_invalid_json_fails_with_its_line(align, checkout):
     checkout.write({QUEUE: "[\n{},]"})
     status, out, _ = align(QUEUE)
     assert (status, out.startswith(f"{QUEUE}:2:3: error: The file is not valid JSON")) == (1, True)
+    assert "No pending subtasks" not in out
+
+
+def test_it_cannot_run_on_a_file_that_is_no_queue(align, checkout):
+    checkout.write({"package.json": "{}"})
+    status, out, err = align("package.json")
+    assert (status, out, "package.json: The file is neither a list" in err) == (2, "", True)
 
 
 def test_nothing_pending_is_a_success(align, checkout):

@@ -69,3 +69,7 @@ def test_the_terminal_folds_a_long_list_but_never_a_failure():
     assert folded.startswith("tasks.json:9: T-BAD Refund: failed, 1 of 2 met, confidence LOW\n   2. failed")
     assert "The layout is clear" not in folded
     assert checklist_text(MANY, unfold=True).count("The layout is clear") == 665
+
+
+def test_an_id_with_a_space_is_quoted_as_the_command_needs_it():
+    assert "/validate accept `Task 1`" in checklist_markdown([replace(WAITING, id="Task 1")], URL, 60_000)

@@ -16,6 +16,7 @@ _GAP = re.compile(r"[ \t\r\n,:]*")
 _LANDMARK = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]|NaN|-?Infinity', re.DOTALL)
 _CAUSES = (
     (("<<<<<<<", "=======", ">>>>>>>"), "a merge conflict marker is left in the file"),
+    (("```",), "a Markdown fence is left in the file"),
     (("//", "/*", "#"), "JSON has no comments"),
     (("'", "“", "”", "‘"), "strings need straight double quotes"),
     (("\u00a0",), "a no-break space stands where only a plain space may"),

@@ -66,6 +66,7 @@ def test_done(fields, done):
         (b'[\n{"id": "A"}\n\n', 2, "ends too early"),
         (b'[\n{"id": "A",\n}]', 2, "a comma follows"),
         (b"[\n{}\n{}]", 3, "expecting ',' delimiter"),
+        (b"```json\n[]\n```", 1, "Markdown fence"),
         (b"[\n// later\n]", 2, "no comments"),
         (b"[\n<<<<<<< HEAD\n]", 2, "merge conflict"),
         ("[\n{“id”: 1}]".encode(), 2, "straight double quotes"),
