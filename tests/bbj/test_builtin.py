@@ -58,6 +58,7 @@ def test_reports_the_physical_line_and_column(text, place):
         pytest.param(in_class("mehtod public void f()", "methodend"), 2, id="misspelt heading"),
         pytest.param(in_class("method public void f()", "methodend)", "method public Box()", "methodend"), 3, id="end"),
         pytest.param("calss public Box\nmethod public Box()\nmethodend\nclassend", 1, id="misspelt class"),
+        pytest.param("class public extends A\nmethod public Box()\nmethodend\nclassend", 1, id="nameless class"),
         pytest.param("gosub work\ngosub work\nwork\nreturn", 3, id="label without its colon"),
         pytest.param("goto work\nwork: print (", 2, id="label on a faulty line"),
         pytest.param("if a ??? then\nprint\nelse\nprint\nendif", 1, id="hopeless IF"),

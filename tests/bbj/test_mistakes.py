@@ -52,6 +52,7 @@ STRINGS = [
     ('y$="a"\nx$="Name: +y$', 'y$="a"\nx$="Name: "+y$'),
     ('y$="a"\nx$ = "Name:  + y$', 'y$="a"\nx$ = "Name: " + y$'),
     ('if a$="Y then stop', 'if a$="Y" then stop'),
+    ('b$="b"\nprint "a" + b$" + "c"', 'b$="b"\nprint "a" + b$ + "c"'),
     ('x$=Done"', 'x$="Done"'),
     ('x$="done""', 'x$="done"'),
     ("v!.add(\"done')", 'v!.add("done")'),

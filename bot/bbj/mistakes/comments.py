@@ -6,7 +6,7 @@ from bot.bbj.lexer import COMMENT
 from bot.bbj.lines import Splice
 from bot.bbj.mistakes.scene import Mistake, Scene
 
-_MARKER = re.compile(r"//+|/\*+|<!--|#+(?=[\s!-]|$)|'+|!+(?![=(])|--+(?=\s|$)|\*+(?=\s|$)")
+_MARKER = re.compile(r"//+|/\*+|<!--|#+(?=[\s-]|!/|$)|'+|!+(?![=(])|--+(?=\s|$)|\*+(?=\s|$)")
 _TAKE_VALUES = ("print", "?", "methodret", "return", ",")
 _CLOSERS = {"/*": "*/", "<!": "-->"}
 

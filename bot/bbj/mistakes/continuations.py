@@ -86,7 +86,9 @@ def _runs_on(above: Parsed, below: Parsed) -> bool:
         return ending in _LEAVE_OPEN and is_set_off
     if opening in _CARRY_ON:
         is_sound = not above.fault
-        return not (opening == "=" and is_sound) and (opening != "." or (is_set_off and ending == ")"))
+        return not (opening == "=" and is_sound) and (
+            opening != "." or (below.depth > above.depth + 1 and ending == ")")
+        )
     is_cut_off = above.fault is not None and above.words[above.fault.reached] == END
     return ending in _LEAVE_OPEN or is_cut_off or bool(above.line.breaks)
 

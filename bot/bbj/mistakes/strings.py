@@ -12,7 +12,7 @@ from bot.bbj.reading import Parsed
 
 _LIKELY_MNEMONIC = re.compile(r"'(?:[-+]?[A-Z][A-Z0-9_]*|[a-z]{2})'")
 _STRAY_QUOTE_COST = 3
-_DOUBLED = re.compile('""')
+_STRAY = re.compile(r'(?<=\w[$!])"|"(?=")')  # after a variable, or typed twice
 _LAST_VARIABLE = re.compile(r"\w+[$!]$")
 _BACKTICKS = re.compile(r"`[^`]*`")
 _ESCAPE = re.compile(r'\\"')
@@ -86,7 +86,7 @@ def unclosed_string(scene: Scene) -> Mistake | None:
     lone = scene.parsed.words.index('"')
     costs = {reading: _oddness(scene, parsed) for reading, parsed in scene.viable(_with_a_quote(scene, lone)).items()}
     # The quote may be one too many, if closing it would make a string of what is plainly code.
-    strays = {scene.start(lone): _STRAY_QUOTE_COST} | {pair.start(): 1 for pair in _DOUBLED.finditer(scene.text)}
+    strays = {scene.start(lone): _STRAY_QUOTE_COST} | {stray.start(): 1 for stray in _STRAY.finditer(scene.text)}
     for reading, parsed in scene.viable((Splice(offset, offset + 1, ""),) for offset in strays).items():
         costs[reading] = _oddness(scene, parsed) + strays[reading[0].start]
     cure = cheapest(costs)

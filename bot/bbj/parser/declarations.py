@@ -94,6 +94,8 @@ def def_(cursor: Cursor) -> None:
 
 def _heading(cursor: Cursor, role: Role) -> None:
     _modifiers(cursor)
+    if cursor.peek() in ("extends", "implements") and is_plain_name(cursor.peek(1)):
+        raise cursor.expected(f"the {role}'s name")
     if is_plain_name(cursor.peek()):
         cursor.mark(role, cursor.at)
     cursor.plain_name(f"the {role}'s name")
