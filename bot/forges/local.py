@@ -12,10 +12,9 @@ from pathlib import Path
 from bot.changes.change import Change
 from bot.changes.tree import MAX_READ_BYTES, Listing, RememberingTree, Unreadable
 from bot.forges.local_git import GitError, git, merge_base, records, repository_name, repository_root, resolve_commit
+from bot.forges.unreadable import NOT_FILES, TOO_LARGE
 
-_LINK = Unreadable("it is a symbolic link")
-_SUBMODULE = Unreadable("it is a submodule")
-_TOO_LARGE = Unreadable(f"it is larger than {MAX_READ_BYTES:,} bytes")
+_LINK, _SUBMODULE = NOT_FILES["120000"], NOT_FILES["160000"]
 # Outside a repository the root may be a home folder or a whole disk.
 _MAX_WALKED_FILES = 50_000
 
@@ -59,7 +58,7 @@ class WorkingTree:
             return _SUBMODULE if os.path.lexists(f"{file}/.git") else None
         if not stat.S_ISREG(status.st_mode):
             return Unreadable("it is not a regular file")
-        return _TOO_LARGE if status.st_size > MAX_READ_BYTES else Path(file).read_bytes()
+        return TOO_LARGE if status.st_size > MAX_READ_BYTES else Path(file).read_bytes()
 
     def _list(self) -> Listing:
         if paths := unignored_files(self.root):
@@ -108,10 +107,10 @@ class CommitTree:
         entry = self._entries.get(path)
         if entry is None:
             return None
-        if unreadable := {"120000": _LINK, "160000": _SUBMODULE}.get(entry.mode):
+        if unreadable := NOT_FILES.get(entry.mode):
             return unreadable
         if int(entry.size) > MAX_READ_BYTES:
-            return _TOO_LARGE
+            return TOO_LARGE
         return await asyncio.to_thread(git, self.root, "cat-file", "blob", entry.blob)
 
     async def listing(self) -> Listing:

@@ -46,7 +46,7 @@ async def test_links_pipes_and_huge_files_are_unreadable(checkout):
     tree = WorkingTree(checkout.root)
     assert await tree.read("link.bbj") == Unreadable("it is a symbolic link")
     assert await tree.read("pipe.bbj") == Unreadable("it is not a regular file")
-    assert await tree.read("huge.bbj") == Unreadable("it is larger than 10,000,000 bytes")
+    assert await tree.read("huge.bbj") == Unreadable("it is larger than 10 MB")
 
 
 async def test_the_listing_is_what_git_would_commit(checkout):
