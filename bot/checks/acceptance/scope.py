@@ -118,6 +118,10 @@ class Scope:
                 raise Undecided(f"{code(parent)} is a link, a submodule or a file, so {code(name)} is not looked at.")
         return path
 
+    def require_inside(self, name: str) -> None:
+        """Before a name is joined to a folder, which would hide that it is absolute."""
+        self.path_of(name)
+
     async def locate(self, name: str, *, exact: bool = False) -> Place:
         """Find what a name means: the path itself, or else the one path that ends with it."""
         path = self.path_of(name)

@@ -8,6 +8,7 @@ from bot.checks.planning.json_document import JsonDocument, Node
 from bot.checks.planning.subtasks import Subtask, is_look_alike, is_subtask_file, read_subtasks
 
 _DEFAULT_RETRIES = 1
+_SUBTASK_KEYS = {"acceptanceCriteria", "taskRef", "done"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +69,7 @@ def read_tasks(path: str, content: bytes) -> list[Task]:
     if any("task_id" in fields for _, fields in records):
         is_plan = is_task_file(path) or any("acceptance_criteria" in fields for _, fields in records)
         return _plain_tasks(path, document, records) if is_plan else []
-    if "tasks" not in members and any("acceptanceCriteria" in fields or "done" in fields for _, fields in records):
+    if "tasks" not in members and any(_SUBTASK_KEYS & fields.keys() for _, fields in records):
         return [_from_subtask(subtask) for subtask in read_subtasks(path, content).subtasks if subtask.fields]
     return []
 

@@ -208,3 +208,8 @@ def test_reads_each_file_once():
     change = change_of({}, {TASKS: tasks, **WORK})
     assert {each.status for each in check(change).tasks} == {"passed"}
     assert set(change.head.reads.values()) == {1}
+
+
+def test_an_old_record_without_done_or_criteria_is_a_claim_that_fails():
+    record = {"id": "SUB-001", "taskRef": "TASK-012", "status": "completed"}
+    assert result(change_of({}, {"subtasks.json": as_json(record), **WORK})).status == "failed"

@@ -146,6 +146,11 @@ COMMANDS = table(
         test -f ../main/App.tsx
         test -f mixed/link.md
         test -x App.tsx
+        `[ -f App.tsx`
+        `grep -q hold App.tsx |`
+        grep -q hold App.tsx && grep -q const App.tsx fails
+        ! grep hold App.tsx returns 3 lines
+        grep -r alpha docs docs/a.md returns 3 lines
         test -f App.tsx returns 2 lines
         test ! -f src/*.tsx
         test -f App.tsx && echo ok returns nothing

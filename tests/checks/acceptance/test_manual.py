@@ -10,7 +10,12 @@ from bot.render.checklist_words import EXAMPLES
 from tests.checks.acceptance.support import HOLD, claiming, judged, result, summary, task
 
 MANUAL = (Path(__file__).parents[3] / "docs/acceptance.md").read_text()
-KEPT = {"README.md": "Credit hold\n", "docs/a.md": "", "tests/test_hold.py": ""}
+KEPT = {
+    "README.md": "Credit hold\n",
+    "docs/a.md": "# Usage\nsrc/hold.bbj\n",
+    "app.json": "{}",
+    "tests/test_hold.py": "",
+}
 CI = [CiResult("unit", "passed"), CiResult("lint", "passed")]
 
 
@@ -23,7 +28,9 @@ def examples(heading, span):
 @pytest.mark.parametrize("criterion", [*examples("## Criteria that rules decide", "`` (.+?) ``"), *EXAMPLES])
 def test_an_example_about_files_is_met(criterion):
     before = {**KEPT, "src/old.bbj": ""} | ({"README.md": ""} if "modified" in criterion else {})
-    outcome = judged(criterion, {**KEPT, "src/hold.bbj": HOLD}, before=before, ci=CI)
+    moves = {"b.txt": "a.txt"} if "renamed" in criterion else {}
+    after = {**KEPT, "src/hold.bbj": HOLD, **dict.fromkeys(moves, "")}
+    outcome = judged(criterion, after, before=before | dict.fromkeys(moves.values(), ""), moves=moves, ci=CI)
     assert outcome.status == "met", outcome.evidence
 
 

@@ -310,6 +310,7 @@ CONTENT = table(
         No file in `py/` mentions `Limit`
         No references to out-dated in README.md
         README.md does not contain `Orders` twice
+        README.md contains `e` at most 5,000 times
         gone.md contains `Orders` at most once
         README.md mentions `Orders` but not `Credit`
         docs/guide.md has a "Fenced" section
@@ -392,6 +393,7 @@ DEFINITIONS = table(
         `py/bad.py` compiles
         `py/stray.py` compiles
         `src/lib/index.js` defines function `refund`
+        src/hold.bbj defines a method named refund
         Class `A` in `odd/two.bbj` has a method `go`
         All BBj files compile
     """,
@@ -427,6 +429,8 @@ DEFINITIONS = table(
         Class `Gone` in `odd/two.bbj` has no method `stop`
         Class `A` in `odd/two.bbj` has a method `B.go`
         All BBj files in py/ compile
+        All BBj files in gone/ compile
+        odd/latin.txt is valid JSON
         Every file in src/lib/ compiles
     """,
 )

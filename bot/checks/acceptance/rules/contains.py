@@ -9,14 +9,7 @@ from bot.checks.acceptance.names import looks_like_a_path
 from bot.checks.acceptance.outcome import Outcome, Undecided, all_of, code, each_of, settled
 from bot.checks.acceptance.patterns import is_glob
 from bot.checks.acceptance.rules.existence import judge_place
-from bot.checks.acceptance.rules.literals import (
-    bounded,
-    ignores_case,
-    judge_literal,
-    judge_reference,
-    near_miss,
-    times_asked,
-)
+from bot.checks.acceptance.rules.literals import bounded, ignores_case, judge_literal, near_miss, times_asked
 from bot.checks.acceptance.rules.reading import in_each_file
 from bot.checks.acceptance.scope import Place, Scope
 from bot.checks.acceptance.shell.grep import Grep
@@ -80,15 +73,8 @@ def _literals(clause: Clause) -> list[str]:
     return clause.items("texts") or [clause.words("word")]
 
 
-async def _references(clause: Clause, scope: Scope) -> Outcome:
-    def judge(path: str, text: Text) -> Outcome:
-        return all_of([judge_reference(target, path, text, scope) for target in clause.items("targets")])
-
-    return await in_each_file(clause, scope, judge, True)
-
-
 async def _holds_file(folder: Place, name: str, scope: Scope, wanted: bool) -> Outcome:
-    scope.path_of(name)
+    scope.require_inside(name)
     if not wanted:
         raise Undecided(f"It is not clear whether {code(name)} is a file or text in {code(folder.path)}.")
     return await judge_place(await scope.locate(f"./{folder.name.rstrip('/')}/{name}"), scope, True, "")
@@ -131,10 +117,6 @@ def _follows_contains(clause: Clause) -> bool:
     return before is not None and before.has_files_as_subject and not any(map(before.says, shared))
 
 
-def _refers_to_files(clause: Clause) -> bool:
-    return all(looks_like_a_path(target) and not is_glob(target) for target in clause.items("targets"))
-
-
 def _is_about_text(clause: Clause) -> bool:
     """Not a definition, as in "`release` is in `a.bbj`", nor a file, as in "`a.bbj` is in `src`"."""
     texts, paths = clause.items("texts"), clause.paths
@@ -171,12 +153,6 @@ RULES = (
     Rule("contains", rf"(?P<negated>not) (?P<texts>{LITERAL})", _contains, continues=True, applies=_follows_contains),
     Rule(
         "contains", rf"(?P<negated>no) (?P<texts>{LITERAL}) (?:remains? )?{_IN_PATHS}", _appears, applies=_is_about_text
-    ),
-    Rule(
-        "references",
-        rf"{SUBJECT_OR_SAME}{MODAL}(?:references?|refers? to) (?P<targets>{PATHS})",
-        _references,
-        applies=_refers_to_files,
     ),
     Rule("contains", rf"{SUBJECT_OR_SAME}{MODAL}{NOT}?(?:has|have) {_TEXT_NOUN}{TEXTS}", _contains),
     Rule("contains", rf"{_TEXT_NOUN}?{TEXTS} {MODAL}{NOT}?(?:appears?|occurs?) {_IN_PATHS}", _appears),

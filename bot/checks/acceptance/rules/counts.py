@@ -41,7 +41,7 @@ async def _counts(clause: Clause, scope: Scope) -> Outcome:
 
 async def _readings(glob: str, folder: str, clause: Clause, scope: Scope) -> list[tuple[str, ...]]:
     """The files meant, with and without those of subfolders where the sentence leaves that open."""
-    scope.path_of(glob)
+    scope.require_inside(glob)
     if folder:
         place = await scope.locate(folder)
         is_folder = _may_be_missing(place, clause) if place.kind == "missing" else place.kind == "folder"

@@ -73,7 +73,7 @@ async def _defines(clause: Clause, scope: Scope) -> Outcome:
 def _may_be_english(name: str, clause: Clause) -> bool:
     """As in "has class documentation" and "has no Java classes"."""
     if clause.says("word"):
-        return True
+        return not clause.words("name_follows").strip()
     is_bare = name in (clause.groups["names"] or "")
     return is_bare and not clause.says("name_follows") and re.fullmatch(r"[A-Z][A-Za-z0-9]*", name) is not None
 

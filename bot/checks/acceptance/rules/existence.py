@@ -85,7 +85,7 @@ async def _place(name: str, clause: Clause, scope: Scope) -> Place:
     folder = await scope.locate(where)
     if folder.kind != "folder" and (folder.kind == "file" or not where.endswith("/")):
         raise Undecided(f"{code(where)} is not a folder.")
-    scope.path_of(name)
+    scope.require_inside(name)
     inside = replace(scope, task=replace(scope.task, working_directory=folder.path))
     if folder.kind == "missing":
         return Place(name, posixpath.join(folder.path, name), "missing", certain=looks_like_a_path(name))

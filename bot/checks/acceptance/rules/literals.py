@@ -3,17 +3,17 @@
 import math
 import re
 from itertools import islice
-from pathlib import PurePosixPath
 
 from bot.checks.acceptance.amounts import NONE, SOME, Amount, read_amount
 from bot.checks.acceptance.files import Text
 from bot.checks.acceptance.outcome import Outcome, Undecided, code, verdict
-from bot.checks.acceptance.patterns import compile_pattern, literal_pattern, require_affordable, utf8
+from bot.checks.acceptance.patterns import compile_pattern, literal_pattern, require_affordable
 from bot.checks.acceptance.rules.reading import without_echoes
 from bot.checks.acceptance.scope import Scope
 from bot.checks.acceptance.wording import Clause
 from bot.render.counting import counted
 
+_MAX_COUNTED = 1_000
 _STAND_IN = re.compile(r"\.\.\.|…|\.\*|\\[nrt]\b|\w\*$")
 _ALIKE = {quote: f"[{quotes}]" for quotes in ("'‘’", '"“”') for quote in quotes}
 _PATTERN_SIGN = re.compile(r"^/.+/i?$|\[\w-\w|\w\|\w|\\[bdsw.]|^\^")
@@ -24,7 +24,9 @@ def judge_literal(literal: str, path: str, text: Text, clause: Clause, scope: Sc
         return Outcome("needs_person", "Blank text is no evidence.")
     shown, times = code(literal), times_asked(clause)
     amount = times or (SOME if clause.wanted else NONE)
-    most = amount.least if amount.most == math.inf else int(amount.most) + 1
+    most = max(amount.least, 1) if amount.most == math.inf else int(amount.most) + 1
+    if most > _MAX_COUNTED:
+        raise Undecided(f"Occurrences are counted below {_MAX_COUNTED:,} only.")
     found = _offsets(literal, text.content, clause, most)
     if not found and (doubt := near_miss(literal, text, clause, scope, is_bbj=scope.run.programs.is_bbj(path))):
         return Outcome("needs_person", f"{code(path)} lacks {shown} as written, but {doubt}.", path)
@@ -36,18 +38,6 @@ def judge_literal(literal: str, path: str, text: Text, clause: Clause, scope: Sc
         return verdict(holds, f"{code(path)} does not contain {shown}.", path)
     count = f" {'at least ' * (len(found) == most)}{counted(len(found), 'time')}; wanted {times}" if times else ""
     return verdict(holds, f"{code(path)} contains {shown}{count}.", path, text.line_at((said or found)[0]))
-
-
-def judge_reference(target: str, path: str, text: Text, scope: Scope) -> Outcome:
-    """A file refers to another by its name. Without the name it may still do so by a relative link or an import."""
-    name = target.removeprefix("@")
-    pattern = compile_pattern(rf"(?:^|[^\w.-]){literal_pattern(name)}\.?(?:$|[^\w.-])")
-    if match := pattern.search(without_echoes(text, scope)):
-        line = text.line_at(match.start() + 1)
-        return Outcome("met", f"{code(path)} names {code(name)}.", path, line, inferred=True)
-    if utf8(PurePosixPath(name).stem).lower() in text.content.lower() or not (name.isascii() or text.is_utf8):
-        return Outcome("needs_person", f"{code(path)} may refer to {code(name)} in another way.", path)
-    return verdict(False, f"{code(path)} does not name {code(name)}.", path)
 
 
 def times_asked(clause: Clause) -> Amount | None:

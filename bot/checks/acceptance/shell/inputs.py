@@ -43,7 +43,7 @@ async def inputs_of(grep: Grep, scope: Scope) -> Inputs:
 
 async def _expanded(glob: str, grep: Grep, scope: Scope) -> list[Place]:
     """As a shell does it: from the task's folder, and with `-r` into the folders that match too."""
-    scope.path_of(glob)
+    scope.require_inside(glob)
     paths = await scope.expand(f"./{glob}")
     if not posixpath.basename(glob).startswith("."):
         paths = tuple(path for path in paths if not posixpath.basename(path).startswith("."))
