@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import AwareDatetime, BaseModel
+from pydantic import AwareDatetime, BaseModel, Field
 
 ForgeName = Literal["github", "gitlab"]
 COMMAND_WORD = "/validate"
@@ -49,7 +49,8 @@ class Event(BaseModel, frozen=True):
         "merge_group",
     ]
     repository: Repository
-    number: int | None = None  # None for a merge group, and where the pull request must be looked up by `head`
+    # None for a merge group, and where the pull request must be looked up by `head`. It is stored as a BIGINT.
+    number: int | None = Field(default=None, gt=0, lt=2**63)
     head: str | None = None
     base: str | None = None  # merge_group
     comment: Comment | None = None  # comment, fix_button

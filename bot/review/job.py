@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 
 from bot.claude.budget import Ledger
 from bot.forges.events import User
+from bot.forges.forge import Check
 from bot.report import Conclusion, Report
 from bot.tools import Tools
 
@@ -24,7 +25,7 @@ class Journal(Protocol):
     """What must outlive a crash, for one pull request."""
 
     async def running_checks(self) -> Sequence[str]:
-        """Heads that were given to `check_started` and not yet to `check_ended`, by any job."""
+        """Heads that were given to `check_started`, until `check_ended` or until a job is recorded as a success."""
 
     async def check_started(self, head: str) -> None: ...
 
@@ -32,6 +33,13 @@ class Journal(Protocol):
 
     async def admits(self, user: User, command_id: str) -> bool:
         """Count a command against its user's rate limit. Asking again about one command gives the same answer."""
+
+
+async def start_once(check: Check, head: str, journal: Journal) -> None:
+    """An interrupted job may have finished its check, and starting would then add a second one."""
+    if head not in await journal.running_checks():
+        await journal.check_started(head)
+        await check.start()
 
 
 @dataclass(frozen=True)

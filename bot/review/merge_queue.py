@@ -8,16 +8,16 @@ from bot.render.summary import Summary
 from bot.review.check_result import check_result, failed_result
 from bot.review.checks import run_checks
 from bot.review.conclusion import conclude
-from bot.review.job import Outcome, Resources
+from bot.review.job import Journal, Outcome, Resources, start_once
 from bot.review.settings import read_settings
 from bot.review.snapshot import scoped_tools, stopped_by_settings
 
 
 async def review_merge_group(
-    group: MergeGroup, resources: Resources, host_name: str, repository: Repository, head: str
+    group: MergeGroup, resources: Resources, journal: Journal, host_name: str, repository: Repository, head: str
 ) -> Outcome:
     """Only the code check runs: planning files were judged on their pull requests, where people's decisions are."""
-    await group.check.start()
+    await start_once(group.check, head, journal)
     change = await group.change()
     settings = await read_settings(change.base)
     config = replace(

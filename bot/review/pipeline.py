@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bot.checks.acceptance.selection import find_claims
 from bot.checks.acceptance.summary import summary_changed
 from bot.forges.events import Event
 from bot.forges.forge import Forge, ForgeError, HeadMoved
 from bot.render.summary import failure_summary
 from bot.review.check_result import failed_result
 from bot.review.commands import answer
-from bot.review.job import Journal, Outcome, Resources
+from bot.review.job import Journal, Outcome, Resources, start_once
 from bot.review.markers import SummaryMarker, marked
 from bot.review.posted import read_conversation
 from bot.review.reviewing import Reviewed, examine, review
@@ -32,7 +33,7 @@ async def run_job(forge: Forge, events: Sequence[Event], resources: Resources, j
     for head in interrupted:
         if not (is_due and head == snapshot.head):
             await _cancel(forge, journal, head)
-    outcome = await _review(snapshot, journal, is_resumed=is_resumed) if is_due else await _skip(snapshot, events)
+    outcome = await _review(snapshot, journal) if is_due else await _skip(snapshot, events)
     return replace(outcome, url=snapshot.pull_request.url, head=snapshot.head, tokens=snapshot.spending.in_this_job)
 
 
@@ -48,7 +49,7 @@ async def abandon(forge: Forge, journal: Journal, cause: str) -> None:
 
 async def review_once(forge: Forge, resources: Resources, *, publish: bool) -> Reviewed:
     """Review with no inbox behind it: whatever goes wrong, the check ends before the error travels on."""
-    snapshot = await Snapshot.take(forge, resources)
+    snapshot = await Snapshot.take(forge, resources, takes_commands=False)
     if not publish:
         return await examine(snapshot)
     check = forge.check(snapshot.head)
@@ -68,39 +69,37 @@ async def _has_changed(snapshot: Snapshot, events: Sequence[Event]) -> bool:
         return False
     if any(event.kind == "changed" for event in events):
         return True
-    has_ci_news = any(event.kind == "ci_finished" for event in events)
-    if has_ci_news and await snapshot.forge.check(snapshot.head).is_displaced():
+    ci_names = {event.ci_name for event in events if event.kind == "ci_finished"}  # None for a whole pipeline
+    if None in ci_names and await snapshot.forge.check(snapshot.head).is_displaced():
         return True
     if not snapshot.config.acceptance.enabled:
         return False
     descriptions = (event.previous_description or "" for event in events if event.kind == "description_edited")
     if any(summary_changed(previous, snapshot.pull_request.description) for previous in descriptions):
         return True
-    return has_ci_news and await _ci_has_changed(snapshot)
+    named = {*snapshot.config.acceptance.tests, *snapshot.config.acceptance.checks}
+    return bool(named and ci_names & {None, *named}) and await _ci_has_changed(snapshot)
 
 
 async def _ci_has_changed(snapshot: Snapshot) -> bool:
     """Compare results rather than trust the event: on GitLab the bot's own status ends a pipeline too."""
-    acceptance = snapshot.config.acceptance
-    summary = (await snapshot.conversation()).summary if acceptance.tests or acceptance.checks else None
-    if summary is None or summary.marker.ci is None:
+    summary = (await snapshot.conversation()).summary
+    if summary is None:  # a claim always gets one, but it may have been deleted
+        return bool((await find_claims(await snapshot.change(), snapshot.config)).claims)
+    if summary.marker.ci is None:
         return False
     await (await snapshot.change()).ci()
     return snapshot.ci_digest != summary.marker.ci
 
 
-async def _review(snapshot: Snapshot, journal: Journal, *, is_resumed: bool) -> Outcome:
+async def _review(snapshot: Snapshot, journal: Journal) -> Outcome:
     check = snapshot.forge.check(snapshot.head)
-    # The interrupted job may have finished its check, and starting would then add a second one.
-    if not is_resumed:
-        await journal.check_started(snapshot.head)
-        await check.start()
+    await start_once(check, snapshot.head, journal)
     try:
         reviewed = await review(snapshot, check)
     except HeadMoved:
         await _cancel(snapshot.forge, journal, snapshot.head)
         return Outcome("superseded", review_next=(snapshot.pull_request.number,))
-    await journal.check_ended(snapshot.head)
     fixes = sum(new.finding.suggestion is not None for new in reviewed.plan.post)
     return Outcome(reviewed.conclusion, report=reviewed.report, fixes_offered=fixes)
 
@@ -122,9 +121,8 @@ async def _fail(forge: Forge, head: str, cause: str) -> None:
     if await forge.check(head).finish(failed_result(cause, _REMEDY)) == "everything":
         return
     summary = read_conversation(await forge.own_comments()).summary
-    body = marked(
-        f"**Failed.** {failure_summary(cause, _REMEDY)}", summary.marker if summary else SummaryMarker(head=head)
-    )
+    marker = summary.marker.model_copy(update={"since": summary.since}) if summary else SummaryMarker(head=head)
+    body = marked(f"**Failed.** {failure_summary(cause, _REMEDY)}", marker)
     if summary:
         await forge.edit_comment(summary.comment.id, body)
     else:

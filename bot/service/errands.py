@@ -31,7 +31,7 @@ def errand_for(event: Event, host: Host, journal: Journal) -> Errand:
     if event.kind == "merge_group" and isinstance(host, GitHub):
         head = event.head or ""
         return _MergeGroupErrand(
-            host.merge_group(event.repository, event.base or "", head), host, event.repository, head
+            host.merge_group(event.repository, event.base or "", head), journal, host, event.repository, head
         )
     if event.number is None:
         return _LookUpErrand(host, event)
@@ -58,12 +58,15 @@ class _PullRequestErrand:
 @dataclass(frozen=True)
 class _MergeGroupErrand:
     group: MergeGroup
+    journal: Journal
     host: Host
     repository: Repository
     head: str
 
     async def run(self, letters: Sequence[Taken], resources: Resources) -> Done:
-        return Done(await review_merge_group(self.group, resources, self.host.name, self.repository, self.head))
+        return Done(
+            await review_merge_group(self.group, resources, self.journal, self.host.name, self.repository, self.head)
+        )
 
     async def abandon(self, cause: str) -> None:
         await abandon_merge_group(self.group, cause)

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.review.pipeline import run_job
+from bot.review.pipeline import review_once, run_job
 from tests.fakes.git import LINK, File
 from tests.scenarios.world import BROKEN, MENDED, filler, only_github, only_gitlab
 
@@ -201,3 +201,9 @@ async def test_the_summary_note_points_to_a_thread_and_does_not_repeat_it(world)
     pull = await world.open({"a.bbj": BROKEN}, fork=True)
     assert "In threads: [`a.bbj:1`]" in world.summary(pull)
     assert "==" not in world.summary(pull)
+
+
+async def test_a_review_without_a_service_points_to_no_command(world):
+    pull = world.forge.open({"a.bbj": b'if a == 1 then print "caf\xe9"\n', "b.bbj": b"\0"})
+    await review_once(world.host.forge(world.forge.repository, pull.number), world.resources, publish=True)
+    assert "/validate" not in pull.discussions[0].body + world.summary(pull)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.review.pipeline import run_job
 from tests.scenarios.world import BROKEN, MENDED
 
 pytestmark = pytest.mark.anyio
@@ -54,3 +55,11 @@ async def test_a_review_and_its_fix_survive_a_kill_after_every_write(world):
     assert (len(world.replies(pull)), "`c.bbj`" in world.summary(pull)) == (1, True)
     states = [[shown.state for shown in forge.shown(head)] for head in (first_head, forge.head(pull))]
     assert states == [["failure"], ["neutral"]]
+
+
+async def test_a_job_killed_before_its_success_was_recorded_adds_no_second_check(world):
+    pull = world.forge.open({"a.bbj": BROKEN})
+    await world.receive()
+    await run_job(world.adapter(pull.number), world.inbox[pull.number], world.resources, world.journals[pull.number])
+    await world.settle()
+    assert [shown.state for shown in world.forge.shown(world.forge.head(pull))] == ["failure"]

@@ -246,3 +246,14 @@ async def test_ids_longer_than_a_comment_lose_no_thread_and_no_summary(world):
     assert len(pull.discussions) == 1
     assert "none was recorded" in await world.say(pull, f"/validate accept {name}")
     assert max(len(body.encode()) for _, body, _ in world.everything_said(pull)) < 65_536
+
+
+async def test_a_failed_test_counts_although_the_summary_was_deleted(world):
+    world.commit_to_main({".bbj-bot.toml": 'acceptance.tests = ["unit"]\n'})
+    pull = world.forge.open(claim("tests pass"))
+    world.forge.report_ci(pull, "unit", "running")
+    await world.settle()
+    pull.notes.clear()
+    world.forge.report_ci(pull, "unit", "failed")
+    await world.settle()
+    assert world.check(pull).state == "failure"

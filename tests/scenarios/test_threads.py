@@ -80,7 +80,8 @@ async def test_a_review_whose_base_changes_under_it_posts_nothing_stale(world):
 
     world.forge.before_call = retarget_during_the_review
     await world.settle()
-    assert (world.everything_said(pull), world.check(pull).state) == ([], "success")
+    states = {shown.state for shown in world.forge.shown(world.forge.head(pull))}
+    assert (world.everything_said(pull), states) == ([], {"cancelled", "success"})
 
 
 async def test_a_closed_thread_holds_no_suggestion_that_could_still_be_applied(world):

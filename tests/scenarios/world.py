@@ -82,6 +82,7 @@ class World:
             number, events = next(iter(self.inbox.items()))
             outcomes.append(await run_job(self.adapter(number), events, self.resources, self.journals[number]))
             del self.inbox[number]
+            self.journals[number].running.clear()
             for following in outcomes[-1].review_next:
                 self.inbox[following].append(Event(kind="changed", repository=self.repository, number=following))
             await self.receive()

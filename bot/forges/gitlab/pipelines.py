@@ -13,7 +13,7 @@ from bot.forges.gitlab.merge_request import MergeRequestApi, project_url
 from bot.forges.gitlab.payloads import Commit, MergeRequest, Pipeline, Project, Status
 
 # Such a pipeline runs on a merge of the head into the target, so its SHA is not the head's.
-MERGED_RESULTS_REF = re.compile(r"refs/merge-requests/([0-9]{1,18})/(?:merge|train)")
+MERGED_RESULTS_REF = re.compile(r"refs/merge-requests/([1-9][0-9]{0,17})/(?:merge|train)")
 ENDED_STATES: Mapping[str, Literal["passed", "failed", "skipped"]] = {
     "success": "passed",
     "failed": "failed",
