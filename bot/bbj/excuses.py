@@ -15,6 +15,7 @@ _HIGHLIGHT = re.compile(r"\s*+(?://|#|/\*|\{/\*|<!--)\s*+(?:highlight-(?:next-li
 _PLACEHOLDER = re.compile(
     r"^\s*+(?:\{\w[\w -]*+\}|[. ]{2,})\s*$|(?:^|[\s(,=])<[a-z][\w -]*+>(?=$|[\s),;])|[{\[],", re.I
 )
+_CONSOLE = re.compile(r"\s*+(?:READY\s*$|READY>|>(?!>))")  # how a transcript of prompts and output starts
 _ELISIONS = frozenset({"...", "…", "⋮"})
 
 _TYPE = r"[\w.]++(?:<[^()]*>)?(?:\[\])*+"
@@ -35,6 +36,8 @@ def excused(lines: Sequence[Parsed], kind: Kind) -> set[int]:
         return {parsed.line.number for parsed in faulty if _BARISTA.match(parsed.line.text)}
     if kind is not Kind.FRAGMENT:
         return set()
+    if lines and _CONSOLE.match(lines[0].line.text):
+        return {parsed.line.number for parsed in faulty}
     has_bodies = any(parsed.words[0] in ("methodend", "methodret", "{", "}") for parsed in lines)
     has_statements = any(parsed.words[0] != COMMENT and not _SIGNATURE.match(parsed.line.text) for parsed in lines)
     return {

@@ -20,6 +20,8 @@ DEFENSIBLE = [
     "public static BBjVector split(String text, int[] at);",
     "BBjWindow BBjSysGui::addWindow(int x, int y)",
     "Bridge()\nsetCallback(String label$, String method$)",
+    "READY\n>print 1+1\n 2\n>goto x\n!ERROR=21 (Statement not found)",
+    "> print day\n12/31/25",
     "0100 gosub elsewhere\n0110 print",
     "[[ORDER.BSHO]]\ngosub open_tables",
 ]

@@ -1,4 +1,4 @@
-"""Comments that lack their semicolon, or are marked as in another language."""
+"""Comments that lack their semicolon, or are marked as in another language, and other lines that are no code."""
 
 import re
 
@@ -8,6 +8,7 @@ from bot.bbj.mistakes.scene import Mistake, Scene
 
 _MARKER = re.compile(r"//+|/\*+|<!--|#+(?=[\s-]|!/|$)|'+|!+(?![=(])|--+(?=\s|$)|\*+(?=\s|$)")
 _TAKE_VALUES = ("print", "?", "methodret", "return", ",")
+_CONFLICT = re.compile(r"([<=>|])\1{6}(?: |$)")
 _CLOSERS = {"/*": "*/", "<!": "-->"}
 
 
@@ -22,6 +23,12 @@ def foreign_comment(scene: Scene) -> Mistake | None:
             cure = () if _may_be_code(scene, at, marker) else _as_rem(scene, at, marker)
             return scene.mistake(at, "foreign-comment", message, *cure)
     return None
+
+
+def conflict_marker(scene: Scene) -> Mistake | None:
+    if not _CONFLICT.match(scene.text):
+        return None
+    return scene.mistake(0, "syntax", "This is a merge conflict's marker; keep one side, and delete the markers.")
 
 
 def missing_semicolon(scene: Scene) -> Mistake | None:
@@ -56,12 +63,12 @@ def _ends_statement(scene: Scene, at: int) -> bool:
 
 
 def _may_be_code(scene: Scene, at: int, marker: re.Match[str]) -> bool:
-    """Whether a comment could swallow code: Python's `a // b`, or a statement after `/* ... */`."""
+    """Whether a comment could swallow code: Python's `a // b`, a statement after `/* ... */`, or a `#!` line."""
     rest = scene.text[marker.end() :].rstrip()
     if closer := _CLOSERS.get(marker[0][:2]):
         return not rest.endswith(closer) or closer in rest[: -len(closer)]
     if at == scene.first:
-        return marker[0][0] == "!" and rest[:1].isalpha() and "(" in rest
+        return rest.startswith("!/") or (marker[0][0] == "!" and rest[:1].isalpha() and "(" in rest)
     if marker[0] != "//":
         return False
     divisor = scene.word(at + 2)

@@ -84,7 +84,7 @@ def _runs_on(above: Parsed, below: Parsed) -> bool:
     if not below.fault:
         # `x = a +` above a sound statement may be merely unfinished, although the two would parse as one.
         return ending in _LEAVE_OPEN and is_set_off
-    if opening in _CARRY_ON:
+    if opening in _CARRY_ON and below.words[1] != opening:
         is_sound = not above.fault
         return not (opening == "=" and is_sound) and (
             opening != "." or (below.depth > above.depth + 1 and ending == ")")

@@ -29,6 +29,7 @@ _Recogniser = Callable[[Scene], Mistake | None]
 
 # The first to answer is believed. What upsets the cutting into tokens comes first, and guesswork last.
 _RECOGNISERS: tuple[_Recogniser, ...] = (
+    comments.conflict_marker,
     comments.foreign_comment,
     pasted.pasted_character,
     strings.backslash_escape,

@@ -19,6 +19,10 @@ _EVERYDAY = word_set(
     next null num open or pos print private protected public read record release rem return round seterr static stbl
     step str swend switch then throw to until use void wend while write"""
 )
+_STAND_ALONE = word_set(
+    """begin break bye classend continue else end endif escape exit fi fnend interfaceend methodend methodret next print
+    process_events release rem repeat retry return stop swend wend"""
+)
 _ONLY_INSIDE = {closer: block for block, closer in CLOSERS.items()} | {"fi": "if", "else": "if", "until": "repeat"}
 
 
@@ -37,7 +41,9 @@ def misspelt_keyword(scene: Scene) -> Mistake | None:
     at = meant[ranked[0]][0]
     named = [quoted(reading[0].text) for reading in ranked[: 1 if cure else 3] if meant[reading][0] == at]
     message = f"{{found}} is not a BBj keyword here. Did you mean {' or '.join(named)}?"
-    return scene.mistake(at, "misspelt-keyword", message, *ranked[0])._replace(tentative=not cure)
+    # Many verbs parse without operands, but few are written so.
+    is_stray = scene.last == scene.first + 1 and meant[ranked[0]][1] not in _STAND_ALONE
+    return scene.mistake(at, "misspelt-keyword", message, *ranked[0])._replace(tentative=is_stray or not cure)
 
 
 def misspelt_verb(scene: Scene) -> Mistake | None:

@@ -244,7 +244,7 @@ def _dotted(cursor: Cursor, owner: Type) -> Type:
     cursor.at += 1
     following = cursor.words[cursor.at]
     if _is_called(cursor, name):
-        if owner == "string":
+        if owner == "string" and cursor.peek(-3) != ")":
             cursor.mark("string-call", cursor.at - 1)
         _arguments(cursor)
         return "call"
