@@ -94,6 +94,10 @@ def test_gives_no_warning_on(text):
     assert findings(text) == []
 
 
+def test_an_elseif_does_not_hide_a_later_error():
+    assert findings("if a\nelseif b\nfi\nif a then x=1\nelse if b then x=2") == [(2, "else-if"), (5, "else-if")]
+
+
 def test_indentation_tells_which_if_is_unclosed():
     assert findings("if a\n  if b\n    print\nendif") == [(2, "unclosed-block")]
 

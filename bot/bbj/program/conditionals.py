@@ -22,19 +22,21 @@ class _Chain:
 def conditional_problems(scope: Sequence[Parsed], *, whole: bool) -> Iterator[Problem]:
     """One problem for each `ELSE IF` that opens a line, which is a warning unless its line is faulty too."""
     roles = [mark.role for parsed in scope for mark in parsed.marks if mark.role in ("if", "fi", "else-if")]
-    yield from _late_elses(scope, whole=whole)
+    lacks_closers = roles.count("if") > roles.count("fi")
+    yield from _late_elses(scope, whole=whole, lacks_closers=lacks_closers)
     if "else-if" in roles:
         # A line that could not be read may open a block or not, and then no ENDIF can be placed.
         is_clear = not any(parsed.fault for parsed in scope)
-        for problem in _chains(scope, lacks_closers=roles.count("if") > roles.count("fi")):
+        for problem in _chains(scope, lacks_closers=lacks_closers):
             yield problem if is_clear else problem._replace(cure=())
 
 
-def _late_elses(scope: Sequence[Parsed], *, whole: bool) -> Iterator[Problem]:
+def _late_elses(scope: Sequence[Parsed], *, whole: bool, lacks_closers: bool) -> Iterator[Problem]:
     depth = 0
     for above, parsed in zip((None, *scope), scope, strict=False):
+        is_branch = lacks_closers and depth > 0 and any(mark.role == "else-if" for mark in parsed.marks)
         for mark in parsed.marks:
-            depth = max(depth + (mark.role == "if") - (mark.role == "fi"), 0)
+            depth = max(depth + (mark.role == "if" and not is_branch) - (mark.role == "fi"), 0)
             if mark.role not in ("else", "else-if") or depth:
                 continue
             if above and any(own.role == "one-line-if" for own in above.marks):
