@@ -126,6 +126,9 @@ COMMANDS = table(
         ! grep -q 'ho[a-z]{{2}}' App.tsx
         ! grep -q 'const.*?use' App.tsx
         grep -P 'hold' App.tsx
+        ! grep -qEx 'a)(b' App.tsx
+        ! grep -qx '$|' App.tsx
+        grep -q 'hold\b*' App.tsx
         grep -A x hold App.tsx returns 3 lines
         ! grep -qE '(a+)+$' App.tsx
         ! grep -q '\(a*\)*b' App.tsx

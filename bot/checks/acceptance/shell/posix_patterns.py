@@ -1,6 +1,7 @@
 """The basic and extended patterns of `grep`, in re2's syntax."""
 
 import re
+from itertools import accumulate
 
 from bot.checks.acceptance.outcome import Undecided, code
 from bot.checks.acceptance.patterns import literal_pattern
@@ -33,15 +34,19 @@ def translated(pattern: str, syntax: str) -> str:
     if syntax == "G":
         pieces = _as_extended(pieces)
     source = "".join(map(_translated_piece, pieces))
-    bare = "".join(piece if len(piece) == 1 else "x" for piece in pieces)
+    bare = "".join(piece if len(piece) == 1 else "^" if piece == r"\b" else "x" for piece in pieces)
     # These are errors or literals to grep, and something else to re2.
-    if (
-        re.search(r"(?:^|[(|^$])[*+?{]|[*+?}]\?", bare)
-        or "{" in _INTERVAL.sub("", bare)
-        or bare.count("(") != bare.count(")")
-    ):
+    is_odd = re.search(r"(?:^|[(|^$])[*+?{]|[*+?}]\?", bare) or "{" in _INTERVAL.sub("", bare)
+    # GNU grep can take this `$` for an anchor, though it takes the sign after it literally.
+    has_stray_anchor = syntax == "G" and re.search(r"(?<!\\)\$[|)]", pattern)
+    if is_odd or has_stray_anchor or not _is_balanced(bare):
         raise Undecided(f"The pattern {code(pattern)} has a repetition or bracket that is not understood.")
     return source
+
+
+def _is_balanced(pattern: str) -> bool:
+    depths = [0, *accumulate((letter == "(") - (letter == ")") for letter in pattern)]
+    return min(depths) == depths[-1] == 0
 
 
 def _as_extended(pieces: list[str]) -> list[str]:
