@@ -113,6 +113,7 @@ NAMES = [
     ("gosubwork\nwork:", "gosub work\nwork:"),
     ("if a=1 ORlen(b$) then stop", "if a=1 OR len(b$) then stop"),
     ('def fnid$(n)="a"\nx$=fnid(1)', 'def fnid$(n)="a"\nx$=fnid$(1)'),
+    ("if a thne\nendif", "if a then\nendif"),
     ("if a then then stop", "if a then stop"),
     ("FOR i=1 OT 3\nNXET i", "FOR i=1 TO 3\nNEXT i"),
     ("while a\nwnd", "while a\nwend"),

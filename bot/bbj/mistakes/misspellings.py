@@ -21,7 +21,7 @@ _EVERYDAY = word_set(
 )
 _STAND_ALONE = word_set(
     """begin break bye classend continue else end endif escape exit fi fnend interfaceend methodend methodret next print
-    process_events release rem repeat retry return stop swend wend"""
+    process_events release rem repeat retry return stop swend then wend"""
 )
 _ONLY_INSIDE = {closer: block for block, closer in CLOSERS.items()} | {"fi": "if", "else": "if", "until": "repeat"}
 

@@ -4,7 +4,7 @@ import re
 
 from bot.bbj.lexer import COMMENT, NAME_STARTS, is_name, is_number, is_plain_name
 from bot.bbj.parser.cursor import Cursor, Operand, Type
-from bot.bbj.parser.names import array_type, at_option, line_reference, type_name
+from bot.bbj.parser.names import array_type, at_option, is_called, line_reference, type_name
 from bot.bbj.parser.vocabulary import (
     FUNCTION_OPTIONS,
     FUNCTIONS,
@@ -209,7 +209,7 @@ def _member(cursor: Cursor) -> Type:
     if not is_name(name):
         raise cursor.expected("a field or a method")
     cursor.at += 1
-    if _is_called(cursor, name):
+    if is_called(cursor, name):
         _arguments(cursor)
         return "call"
     if name == "this!" and cursor.peek() == "." and is_name(cursor.peek(1)) and cursor.peek(2) != "(":
@@ -243,7 +243,7 @@ def _dotted(cursor: Cursor, owner: Type) -> Type:
         raise cursor.expected("a field or a method")
     cursor.at += 1
     following = cursor.words[cursor.at]
-    if _is_called(cursor, name):
+    if is_called(cursor, name):
         if owner == "string" and cursor.peek(-3) != ")":
             cursor.mark("string-call", cursor.at - 1)
         _arguments(cursor)
@@ -252,11 +252,6 @@ def _dotted(cursor: Cursor, owner: Type) -> Type:
         cursor.at += 1
     # Without a suffix it may be a template's number as well as a Java field of any type.
     return "string" if name[-1] == "$" else "any"
-
-
-def _is_called(cursor: Cursor, member: str) -> bool:
-    """After a `$`, parentheses that could hold a position are taken for a substring."""
-    return cursor.peek() == "(" and (member[-1] != "$" or cursor.peek(1)[:1] in (")", '"'))
 
 
 def _subscripts(cursor: Cursor) -> bool:

@@ -1,4 +1,4 @@
-"""Names that are no values: those of classes, labels and options."""
+"""Names that are no values: those of classes, methods, labels and options."""
 
 from bot.bbj.lexer import is_name, is_plain_name
 from bot.bbj.parser.cursor import Cursor
@@ -36,6 +36,11 @@ def line_reference(cursor: Cursor) -> None:
 
 def at_option(cursor: Cursor, ahead: int = 0) -> bool:
     return cursor.peek(ahead) in OPTIONS and cursor.peek(ahead + 1) == "="
+
+
+def is_called(cursor: Cursor, member: str) -> bool:
+    """After a `$`, parentheses that could hold a position are taken for a substring."""
+    return cursor.peek() == "(" and (member[-1] != "$" or cursor.peek(1)[:1] in (")", '"'))
 
 
 def _class_name(cursor: Cursor) -> None:
