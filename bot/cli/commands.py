@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
-from typing import Any
 
 import click
 
@@ -22,16 +21,9 @@ COMMANDS = {
 }
 
 
-def load(name: str) -> Any:
-    """A command of click, or of the copy of click inside typer."""
-    defined = getattr(import_module(f"bot.cli.{COMMANDS[name][0]}"), name)
-    if isinstance(defined, click.Command):
-        return defined
-    import typer.main
-
-    app = typer.Typer(add_completion=False, rich_markup_mode=None)
-    app.command(name)(defined)
-    return typer.main.get_command(app)
+def load(name: str) -> click.Command:
+    command: click.Command = getattr(import_module(f"bot.cli.{COMMANDS[name][0]}"), name)
+    return command
 
 
 def dispatch(arguments: Sequence[str]) -> Callable[[], None]:

@@ -2,29 +2,29 @@
 
 import asyncio
 import socket
-from typing import Annotated
 
-import typer
+import click
 
 from bot.cli.wiring import CannotRun
 
-_Host = Annotated[str | None, typer.Option(help="The address to listen on. Default: BBJ_BOT_HOST, or 127.0.0.1.")]
+_PORTS = click.IntRange(0, 65535)
+_host_option = click.option(
+    "--host", metavar="H", help="The address to listen on. Default: BBJ_BOT_HOST, or 127.0.0.1."
+)
 
 
-def serve(
-    host: _Host = None,
-    port: Annotated[int | None, typer.Option(min=0, max=65535, help="Default: PORT, or 8000.")] = None,
-) -> None:
+@click.command()
+@_host_option
+@click.option("--port", metavar="P", type=_PORTS, help="Default: PORT, or 8000.")
+def serve(host: str | None, port: int | None) -> None:
     """Receive webhooks and review pull requests."""
     _run(host, port, receives=True)
 
 
-def worker(
-    host: _Host = None,
-    port: Annotated[
-        int | None, typer.Option(min=0, max=65535, help="Serve /healthz, /readyz and /metrics on this port.")
-    ] = None,
-) -> None:
+@click.command()
+@_host_option
+@click.option("--port", metavar="P", type=_PORTS, help="Serve /healthz, /readyz and /metrics on this port.")
+def worker(host: str | None, port: int | None) -> None:
     """Review pull requests that a `serve` process has received."""
     _run(host, port, receives=False)
 
