@@ -5,6 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from bot.changes.tree import LFS_POINTER
 from bot.report import Suggestion
 
 _BOM = "\ufeff"
@@ -12,7 +13,7 @@ _ODD_BYTE = re.compile("[\udc80-\udcff]")
 _NOT_TEXT: dict[bytes | tuple[bytes, ...], str] = {
     b"<<bbj>>": "it is a tokenized BBj program, not source text",
     (b"\xff\xfe", b"\xfe\xff"): "it is saved as UTF-16; save it as UTF-8",
-    b"version https://git-lfs.github.com/spec/": "it is a Git LFS pointer, and its content is stored elsewhere",
+    LFS_POINTER: "it is a Git LFS pointer, and its content is stored elsewhere",
 }
 _BINARY_PROBE_BYTES = 8000  # as in git
 

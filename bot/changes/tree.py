@@ -8,6 +8,7 @@ from typing import Protocol
 # Above every limit of a check, so that no adapter has to hold a huge file only for it to be refused.
 MAX_READ_BYTES = 10_000_000
 _REMEMBERED_BYTES = 32_000_000
+LFS_POINTER = b"version https://git-lfs.github.com/spec/"  # what a file begins with whose content is stored elsewhere
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from bot.changes.tree import Listing, Tree, Unreadable
+from bot.changes.tree import LFS_POINTER, Listing, Tree, Unreadable
 from bot.checks.acceptance.outcome import Undecided
 from bot.checks.acceptance.patterns import compile_glob, utf8
 
@@ -21,7 +21,6 @@ MAX_WORKING_FILES = 20_000
 MAX_BYTES = 64_000_000
 _READS_AT_ONCE = 16
 
-_LFS_POINTER = b"version https://git-lfs."
 _TOKENIZED = b"<<bbj>>"
 
 
@@ -80,7 +79,7 @@ class Files:
             content = await self.read(path)
             if not isinstance(content, bytes):
                 return content or Unreadable("it is not a file")
-            is_pointer = content.startswith(_LFS_POINTER)
+            is_pointer = content.startswith(LFS_POINTER)
             self._texts[path] = Unreadable("it is a Git LFS pointer") if is_pointer else as_text(content)
         return self._texts[path]
 

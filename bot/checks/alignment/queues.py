@@ -6,14 +6,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from bot.changes.tree import Tree, Unreadable
+from bot.changes.tree import LFS_POINTER, Tree, Unreadable
 from bot.checks.alignment.content import content_of
 from bot.checks.planning.json_document import BadJson, PastLimit
 from bot.checks.planning.subtasks import NotAQueue, Subtask, SubtaskFile, is_archived, milestone_of, read_subtasks
 
 Failure = BadJson | NotAQueue | PastLimit | Unreadable
-
-_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +53,7 @@ async def _read(tree: Tree, path: str) -> SubtaskFile | Failure | None:
     content = await tree.read(path)
     if not isinstance(content, bytes):
         return content
-    if content.startswith(_LFS_POINTER):
+    if content.startswith(LFS_POINTER):
         return Unreadable("it is a Git LFS pointer")
     try:
         return await asyncio.to_thread(read_subtasks, path, content)
