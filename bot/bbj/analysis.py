@@ -8,7 +8,7 @@ from bot.bbj.mistakes.recovery import recover
 from bot.bbj.problems import Problem
 from bot.bbj.program.classes import Layout
 from bot.bbj.program.conditionals import conditional_problems
-from bot.bbj.program.habits import foreign_constants, habit_problems
+from bot.bbj.program.habits import dollar_functions, foreign_constants, habit_problems
 from bot.bbj.program.index import Program
 from bot.bbj.program.labels import undefined_functions, undefined_labels
 from bot.bbj.program.members import layout_problems, member_problems
@@ -54,6 +54,7 @@ def _across_lines(lines: Sequence[Parsed], kind: Kind, *, is_understood: bool) -
         yield from undefined_labels(program)
         yield from undefined_functions(program)
         yield from foreign_constants(program)
+        yield from dollar_functions(program)
     yield from habit_problems(program)
     for scope in layout.scopes(lines):
         chains = list(conditional_problems(scope, whole=whole))

@@ -52,6 +52,7 @@ _WARNINGS = {
     "method-return": "A method returns its value with RETURN rather than METHODRET",
     "foreign-constant": "true or null is used as a constant, but is a variable that nothing assigns",
     "string-variable-method": "A method is called on a $ variable or a literal",
+    "dollar-function": "CHR$() or STR$() is called as in other BASICs, but is a substring of a variable",
     "mnemonic-text": "A word in single quotes is a mnemonic, where text seems meant",
     "object-in-number": "A new object is assigned to a numeric variable",
     "default-label": "default: in a SWITCH is a label, not CASE DEFAULT",

@@ -83,6 +83,7 @@ def test_every_faulty_line_is_reported():
         pytest.param("if a if b\nprint\nendif", id="two IFs in a line"),
         pytest.param('fname$="ab"\nprint fname$(1,1)', id="a variable that starts with FN"),
         pytest.param('print ("a"+v!).length()', id="a method of an object joined to a string"),
+        pytest.param("enter str$\nprint str$(2)", id="a variable called STR$"),
         pytest.param("true=1\nprint true", id="TRUE assigned"),
         pytest.param("enter null\nprint null", id="NULL passed in"),
         pytest.param("switch n\ngoto default\nswend\ndefault:", id="a label called DEFAULT"),

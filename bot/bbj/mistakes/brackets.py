@@ -44,7 +44,10 @@ def array_parentheses(scene: Scene) -> Mistake | None:
 
 
 def _unclosed(scene: Scene, opened: list[int]) -> Mistake:
-    if len(opened) == 1:
+    if opened == [scene.first + 1] and scene.word(scene.first) == "print" and scene.word(opened[0] + 1)[:1] == '"':
+        # A string is no channel, so these are the parentheses of Python's `print(...)`.
+        readings: list[Reading] = [(scene.after(scene.last - 1, ")"),)]
+    elif len(opened) == 1:
         readings = list(_closed(scene, opened[0], _CLOSERS[scene.word(opened[0])]))
         # `((a)` may as well have one too many.
         doubled = (at for at in range(opened[0], scene.last) if scene.word(at) == scene.word(at + 1) in _CLOSERS)

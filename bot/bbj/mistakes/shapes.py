@@ -3,7 +3,7 @@
 from bot.bbj.lexer import is_name, is_plain_name
 from bot.bbj.lines import Splice
 from bot.bbj.mistakes.scene import Mistake, Scene
-from bot.bbj.parser.expressions import POWER
+from bot.bbj.parser.expressions import COMPARISON, POWER, PRECEDENCE
 from bot.bbj.parser.vocabulary import FUNCTIONS, OPTIONS
 
 _RULE = "foreign-statement"
@@ -72,10 +72,19 @@ def expression_shape(scene: Scene) -> Mistake | None:
     elif word == "throws":
         message = "A method does not declare what it throws; leave {found} and the rest out."
     elif before in FUNCTIONS and scene.ends_value(at) and not scene.is_known(before) and at - 1 > scene.first:
-        message = f"A function's arguments go in parentheses, as in `{before.upper()}(…)`."
+        return _bare_argument(scene, at)
     else:
         return None
     return scene.mistake(at, _RULE, message)
+
+
+def _bare_argument(scene: Scene, at: int) -> Mistake:
+    """`len a$`. With arithmetic or a comma after the value, the arguments may end in several places."""
+    message = f"A function's arguments go in parentheses, as in `{scene.word(at - 1).upper()}(…)`."
+    end = scene.value_end(at, POWER)
+    if end is None or scene.word(end) == "," or PRECEDENCE.get(scene.word(end), 0) > COMPARISON:
+        return scene.mistake(at, _RULE, message)
+    return scene.mistake(at, _RULE, message, Splice(scene.end(at - 1), scene.start(at), "("), scene.after(end - 1, ")"))
 
 
 def verb_shape(scene: Scene) -> Mistake | None:

@@ -9,6 +9,7 @@ from bot.bbj.program.index import Program
 from bot.bbj.spelling import cased_like
 
 _CONSTANTS = {"true": "1", "null": "null()"}  # an unassigned `false` is 0, as it should be
+_DOLLAR_FUNCTIONS = frozenset({"chr$", "str$"})
 _WORD = re.compile(r"'(?:[A-Z][a-z]{2,}|[a-z]{4,})'")
 _TAKE_MNEMONICS = frozenset({"print", "?", "write", "input", "inpute", "inputn", "read", "iolist"})
 _ASSIGNING = frozenset({"enter", "read", "dread", "input", "call", "for", "def", "method", "declare"})
@@ -47,6 +48,22 @@ def foreign_constants(program: Program) -> Iterator[Problem]:
             meant = _CONSTANTS[mark.word]
             message = f"{{found}} is an ordinary variable in BBj, and 0 since nothing assigns it; write `{meant}`."
             yield problem_at(parsed, mark.at, "foreign-constant", message, [respelt(parsed, mark.at, meant)])
+
+
+def dollar_functions(program: Program) -> Iterator[Problem]:
+    """`chr$(65)`, which is a substring of a variable that the program never has otherwise."""
+    uses = [
+        (parsed, at)
+        for parsed in program.lines
+        if not _DOLLAR_FUNCTIONS.isdisjoint(parsed.words)
+        for at, word in enumerate(parsed.words)
+        if word in _DOLLAR_FUNCTIONS and parsed.words[at - 1] not in (".", "#")
+    ]
+    variables = {parsed.words[at] for parsed, at in uses if parsed.words[at + 1] != "(" or "dim" in parsed.words}
+    for parsed, at in uses:
+        if parsed.words[at] not in variables:
+            message = "{found} is a variable that nothing assigns; the function's name has no `$`."
+            yield problem_at(parsed, at, "dollar-function", message, [respelt(parsed, at, parsed.written(at)[:-1])])
 
 
 def quoted_words(program: Program) -> Iterator[Problem]:
