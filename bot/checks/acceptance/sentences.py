@@ -104,7 +104,7 @@ def _read_labelled(label: re.Match[str], sentence: Masked, rules: Sequence[Rule]
     if not reading.clauses:
         return reading
     first = reading.clauses[0]
-    # "No TODO is left: grep -q TODO a.bbj" expects the command to fail.
+    # "No debug is left: grep -q debug a.bbj" expects the command to fail.
     unclear = _DENIAL.search(intent) and not (first.says("result") or "!" in first.words("command"))
     can_fail = reading.can_fail and not unclear and not re.search(r"(?i)\b(?:if|unless|when|optional)\b", intent)
     return Reading(reading.clauses, sentence.restore(intent) or label[0], can_fail)
