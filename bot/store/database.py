@@ -52,6 +52,9 @@ def database_url(environment: Environment) -> sa.URL:
     except (sa.exc.ArgumentError, ValueError):
         raise StoreUnavailable("DATABASE_URL is not a URL such as postgresql://USER:PASSWORD@HOST/NAME") from None
     if url.get_backend_name() in ("postgres", "postgresql"):
+        # The rest of the password would be taken for the host, and shown in the driver's error.
+        if "@" in f"{url.host}{url.database}":
+            raise StoreUnavailable("DATABASE_URL has more than one @. In a password, write it as %40")
         return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
         return url.set(drivername="sqlite")
@@ -128,7 +131,10 @@ class Database:
 
     def __init__(self, url: sa.URL) -> None:
         self.url = url
-        self._engine = create_engine(url)
+        try:
+            self._engine = create_engine(url)
+        except (sa.exc.ArgumentError, ValueError) as error:
+            raise StoreUnavailable(f"an option in DATABASE_URL has a wrong value: {error}") from error
         # SQLite's writers poll for the lock and can starve each other; one thread serves them in order.
         threads = 1 if url.get_backend_name() == "sqlite" else _POSTGRESQL_CONNECTIONS
         self._threads = ThreadPoolExecutor(threads, thread_name_prefix="store")
@@ -149,17 +155,24 @@ class Database:
     async def rows(self, query: sa.Executable) -> list[Any]:
         return await self.run(lambda connection: list(connection.execute(query)))
 
-    async def ping(self) -> None:
-        await self.rows(sa.select(1))
-
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)
         self._engine.dispose()
 
     def _transact(self, work: Callable[[sa.Connection], _Result]) -> _Result:
         try:
-            with self._engine.begin() as connection:
+            with self._connect() as connection, connection.begin():
                 return work(connection)
         # InternalError is what a PostgreSQL that has become a read-only standby gives.
         except (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.InternalError) as error:
-            raise StoreUnavailable(" ".join(str(error.orig).split())) from error
+            raise _unavailable(error) from error
+
+    def _connect(self) -> sa.Connection:
+        try:
+            return self._engine.connect()
+        except sa.exc.ProgrammingError as error:  # an option in the URL that the driver does not know
+            raise _unavailable(error) from error
+
+
+def _unavailable(error: sa.exc.DBAPIError) -> StoreUnavailable:
+    return StoreUnavailable(" ".join(str(error.orig).split()))

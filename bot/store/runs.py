@@ -9,6 +9,7 @@ from bot.store.database import Database, Now, storable
 from bot.store.tables import runs
 
 _MAX_TEXT = 2000
+_RECENT = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +36,8 @@ def record_run(connection: sa.Connection, run: Run) -> None:
     connection.execute(sa.insert(runs).values(finished_at=Now()), values)
 
 
-async def recent_runs(database: Database, limit: int = 100) -> list[tuple[datetime, Run]]:
+async def recent_runs(database: Database) -> list[tuple[datetime, Run]]:
     """Each with the moment it ended, newest first."""
     columns = [runs.c[field.name] for field in fields(Run)]
-    rows = await database.rows(sa.select(runs.c.finished_at, *columns).order_by(runs.c.id.desc()).limit(limit))
+    rows = await database.rows(sa.select(runs.c.finished_at, *columns).order_by(runs.c.id.desc()).limit(_RECENT))
     return [(datetime.fromtimestamp(finished_at, UTC), Run(*values)) for finished_at, *values in rows]

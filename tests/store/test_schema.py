@@ -85,9 +85,21 @@ async def test_a_file_that_is_no_database_is_named(tmp_path):
         ("host=127.0.0.1 password=hunter2", "not a URL"),
         ("postgres://bot:hunter2@127.0.0.1:port/bot", "not a URL"),
         ("postgres://bot:hunter2@127.0.0.1:{closed}/bot", "refused"),
+        ("postgres://bot:hunter2@127.0.0.1:{closed}/bot?pgbouncer=true", 'invalid connection option "pgbouncer"'),
+        ("postgres://bot:hunter2@127.0.0.1/bot?port=none", "option in DATABASE_URL has a wrong value"),
     ],
 )
 async def test_a_database_that_cannot_be_used_is_explained_without_its_password(given, cause):
     with pytest.raises(StoreUnavailable, match=cause) as raised:
         await open_and_close(database_url=given.format(closed=free_port()))
     assert "hunter2" not in str(raised.value)
+
+
+@pytest.mark.parametrize("password", ["my@hunter2", "my@hunter2/x"])
+def test_a_password_with_an_at_sign_must_be_escaped(password):
+    def url_with(text):
+        return database_url(Environment(database_url=f"postgres://bot:{text}@127.0.0.1/bot"))
+
+    with pytest.raises(StoreUnavailable, match="write it as %40"):
+        url_with(password)
+    assert url_with(password.replace("@", "%40")).password == password

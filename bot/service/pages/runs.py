@@ -12,13 +12,11 @@ from bot.service.pages.rendering import notice, page
 from bot.store.database import Database, StoreUnavailable
 from bot.store.runs import recent_runs
 
-_SHOWN_RUNS = 100
-
 
 def runs_route(database: Database, api_token: SecretStr | None) -> Route:
     async def show(_: Request) -> Response:
         try:
-            runs = await recent_runs(database, _SHOWN_RUNS)
+            runs = await recent_runs(database)
         except StoreUnavailable:
             return notice(503, "The database is not available", "Run bbj-bot doctor on the server to find the cause.")
         outcomes = Counter(run.outcome for _, run in runs).most_common()
