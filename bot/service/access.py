@@ -17,7 +17,7 @@ def guarded(token: SecretStr | None, endpoint: Endpoint) -> Endpoint:
     async def guard(request: Request) -> Response:
         if token is None:
             return PlainTextResponse("This route is closed until BBJ_BOT_API_TOKEN is set.\n", 403)
-        if not hmac.compare_digest(_offered(request), token.get_secret_value().encode(errors="surrogateescape")):
+        if not (has_bearer_token(request, token) or _has_password(request, token)):
             challenge = {"WWW-Authenticate": 'Basic realm="bbj-bot", charset="UTF-8"'}
             return PlainTextResponse("Give BBJ_BOT_API_TOKEN as a bearer token, or as the password.\n", 401, challenge)
         return await endpoint(request)
@@ -25,11 +25,21 @@ def guarded(token: SecretStr | None, endpoint: Endpoint) -> Endpoint:
     return guard
 
 
-def _offered(request: Request) -> bytes:
-    scheme, _, credentials = request.headers.get("authorization", "").encode("latin-1").partition(b" ")
-    if scheme.lower() == b"bearer":
-        return credentials.strip()
+def has_bearer_token(request: Request, token: SecretStr) -> bool:
+    return _matches(_credentials(request, b"bearer"), token)
+
+
+def _has_password(request: Request, token: SecretStr) -> bool:
     try:
-        return base64.b64decode(credentials).partition(b":")[2] if scheme.lower() == b"basic" else b""
+        return _matches(base64.b64decode(_credentials(request, b"basic")).partition(b":")[2], token)
     except ValueError:
-        return b""
+        return False
+
+
+def _credentials(request: Request, scheme: bytes) -> bytes:
+    given, _, credentials = request.headers.get("authorization", "").encode("latin-1").partition(b" ")
+    return credentials.strip() if given.lower() == scheme else b""
+
+
+def _matches(offered: bytes, token: SecretStr) -> bool:
+    return hmac.compare_digest(offered, token.get_secret_value().encode(errors="surrogateescape"))

@@ -20,6 +20,6 @@ def create_app(service: Service, set_up: SetUp, on_queued: Callable[[str], None]
             *probe_routes(service),
             *set_up.routes(),
             runs_route(service.database, token),
-            chat_route(service.resources, token.get_secret_value() if token else None),
+            chat_route(service.resources, token),
         ]
     )

@@ -1,13 +1,12 @@
 """POST /chat/stream: an answer whose BBj has been validated, as server-sent events."""
 
-import hmac
 import json
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import replace
 from typing import Literal, Self
 
 import structlog
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import BaseModel, Field, SecretStr, ValidationError, model_validator
 from sse_starlette import EventSourceResponse
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -18,6 +17,8 @@ from bot.claude.model import Message, NoReply
 from bot.fixing.markdown import ValidatedText
 from bot.review.answers import Source, validated_answer
 from bot.review.job import Resources
+from bot.service.access import has_bearer_token
+from bot.service.bodies import CLOSE, Incomplete, TooLarge, read_body
 
 MAX_REQUEST_BYTES = 400_000
 _PREVIEW_CHARACTERS = 50
@@ -25,7 +26,7 @@ _DELTA_CHARACTERS = 200
 
 _Event = dict[str, str]
 
-logger = structlog.get_logger()
+_log = structlog.get_logger()
 
 
 class _Message(BaseModel):
@@ -50,17 +51,19 @@ class _Question(BaseModel):
         return self
 
 
-def chat_route(resources: Resources, api_token: str | None, keep_alive_seconds: float = 15) -> Route:
+def chat_route(resources: Resources, api_token: SecretStr | None, keep_alive_seconds: float = 15) -> Route:
     async def stream(request: Request) -> Response:
-        if not api_token:
+        if api_token is None:
             return _refusal(404, "This route is off: BBJ_BOT_API_TOKEN is not set.")
-        if not _has_token(request, api_token):
+        # No password: a browser that has opened /runs would send it along with a form on any other site.
+        if not has_bearer_token(request, api_token):
             return _refusal(401, "Send `Authorization: Bearer` with the API token.", {"WWW-Authenticate": "Bearer"})
-        body = await _body_within(request, MAX_REQUEST_BYTES)
-        if body is None:
-            return _refusal(413, f"The request is larger than {MAX_REQUEST_BYTES:,} bytes.")
         try:
-            question = _Question.model_validate_json(body)
+            question = _Question.model_validate_json(await read_body(request, MAX_REQUEST_BYTES))
+        except TooLarge as error:
+            return _refusal(413, str(error), CLOSE)
+        except Incomplete as error:
+            return _refusal(408, str(error), CLOSE)
         except ValidationError as error:
             return _refusal(400, _explain(error))
         # The response cancels the generator when the client leaves, and with it the calls to the model.
@@ -84,9 +87,8 @@ async def _events(question: _Question, resources: Resources) -> AsyncIterator[_E
     except NoReply as failure:
         yield _event("error", {"message": str(failure)})
         return
-    except Exception:
-        # The status line has been sent, so an event is the only way left to tell the client.
-        logger.exception("chat failed")
+    except Exception:  # noqa: BLE001  (the status line has been sent, so only an event can tell the client)
+        _log.exception("chat failed")
         yield _event("error", {"message": "The answer could not be made. The service's log has the cause."})
         return
     yield _event("sources", [{"title": source.title, "url": source.url} for source in sources])
@@ -112,20 +114,6 @@ def _warnings(answer: ValidatedText) -> Iterator[_Event]:
 
 def _event(name: str, data: object) -> _Event:
     return {"event": name, "data": json.dumps(data)}
-
-
-def _has_token(request: Request, api_token: str) -> bool:
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    return scheme.lower() == "bearer" and hmac.compare_digest(token.encode("latin-1"), api_token.encode())
-
-
-async def _body_within(request: Request, max_bytes: int) -> bytes | None:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > max_bytes:
-            return None
-    return bytes(body)
 
 
 def _explain(error: ValidationError) -> str:

@@ -10,7 +10,7 @@ from bot.store.inbox import Letter, Taken
 _MAX_ID_LENGTH = 200
 
 
-def subject_of(event: Event) -> str:
+def _subject_of(event: Event) -> str:
     """By the repository's id, so that a rename cannot start a second job beside the first."""
     if event.kind == "merge_group":
         target = f"merge-group/{event.head}"
@@ -45,7 +45,7 @@ def event_of(letter: Taken) -> Event:
 
 def _letter(key: str, delivery: str, event: Event) -> Letter:
     # Pydantic's own JSON refuses the lone surrogates that a comment may hold.
-    return Letter(key, delivery, subject_of(event), json.dumps(event.model_dump(), default=datetime.isoformat))
+    return Letter(key, delivery, _subject_of(event), json.dumps(event.model_dump(), default=datetime.isoformat))
 
 
 def _plain(text: str) -> str:

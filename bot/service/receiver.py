@@ -3,20 +3,21 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import get_args
 
 import structlog
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from bot.forges.events import BadPayload, BadSignature, Delivery, ForgeName
 from bot.forges.forge import ForgeError
+from bot.service.bodies import CLOSE, Incomplete, TooLarge, read_body
 from bot.service.letters import letters_of
 from bot.service.state import Service
 from bot.store.database import StoreUnavailable
 
 MAX_BODY_BYTES = 25 * 1024 * 1024  # neither forge sends more
-_READ_SECONDS = 30
 _STORE_SECONDS = 8  # a forge waits for 10
 _STATUSES = {
     "queued": 202,
@@ -42,9 +43,9 @@ class _Refused(Exception):
 
 
 def webhook_routes(service: Service, on_queued: Callable[[str], None]) -> list[Route]:
-    forges: tuple[ForgeName, ...] = ("github", "gitlab")
     return [
-        Route(f"/webhooks/{forge}", _Receiver(service, forge, on_queued).answer, methods=["POST"]) for forge in forges
+        Route(f"/webhooks/{forge}", _Receiver(service, forge, on_queued).answer, methods=["POST"])
+        for forge in get_args(ForgeName)
     ]
 
 
@@ -66,14 +67,17 @@ class _Receiver:
                 outcome, detail = refusal.outcome, str(refusal)
                 log.warning("webhook refused", outcome=outcome, cause=str(refusal.__cause__ or detail))
         self.service.metrics.deliveries.labels(self.forge, outcome).inc()
-        # Closing spares us the rest of a body that was not read.
-        headers = {"Connection": "close"} if outcome in ("too_large", "incomplete") else None
+        headers = CLOSE if outcome in ("too_large", "incomplete") else None
         return JSONResponse({"outcome": outcome, "detail": detail}, _STATUSES[outcome], headers)
 
     async def _verify(self, request: Request) -> Delivery:
         try:
             parse = self.service.hosts.webhook_parser(self.forge)
-            return parse(request.headers, await _read_body(request))
+            return parse(request.headers, await read_body(request, MAX_BODY_BYTES))
+        except TooLarge as error:
+            raise _Refused("too_large", str(error)) from None
+        except Incomplete as error:
+            raise _Refused("incomplete", str(error)) from None
         except ForgeError as error:
             raise _Refused("not_configured", str(error)) from error.__cause__
         except BadSignature as error:
@@ -97,19 +101,3 @@ class _Receiver:
         for letter in letters:
             self.on_queued(letter.subject)
         return "queued", "The event is stored, and will be worked on."
-
-
-async def _read_body(request: Request) -> bytes:
-    too_large = _Refused("too_large", "The body is larger than 25 MB.")
-    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        raise too_large
-    body = bytearray()
-    try:
-        async with asyncio.timeout(_READ_SECONDS):
-            async for chunk in request.stream():
-                body += chunk
-                if len(body) > MAX_BODY_BYTES:
-                    raise too_large
-    except (ClientDisconnect, TimeoutError):
-        raise _Refused("incomplete", "The body did not arrive in full.") from None
-    return bytes(body)

@@ -1,9 +1,11 @@
 import asyncio
+import base64
 import json
 import threading
 
 import httpx2
 import pytest
+from pydantic import SecretStr
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
@@ -23,7 +25,7 @@ BEYOND_RULES = "total = price quantity"
 
 def chat_app(model, token="token", daily_tokens=100_000, **options):
     resources = Resources(Tools(BuiltinCompiler(), model), MemoryLedger(), 0, daily_tokens)
-    return Starlette(routes=[chat_route(resources, token, **options)])
+    return Starlette(routes=[chat_route(resources, token and SecretStr(token), **options)])
 
 
 def ask(app, question=QUESTION):
@@ -98,6 +100,7 @@ def test_a_failure_is_an_error_event(model, daily_tokens, cause):
         (None, {"Authorization": "Bearer "}, QUESTION, 404, "BBJ_BOT_API_TOKEN"),
         ("token", {}, QUESTION, 401, "Bearer"),
         ("token", {"Authorization": "Bearer töken".encode()}, QUESTION, 401, "Bearer"),
+        ("token", {"Authorization": b"Basic " + base64.b64encode(b"browser:token")}, QUESTION, 401, "Bearer"),
         ("token", AUTHORIZED, "{", 400, "Invalid JSON"),
         ("token", AUTHORIZED, {"messages": []}, 400, "messages"),
         ("token", AUTHORIZED, {"messages": [{"role": "system", "content": "a"}]}, 400, "messages.0.role"),
@@ -112,6 +115,19 @@ def test_a_bad_request_names_its_cause(token, headers, body, status, cause):
     response = TestClient(chat_app(model, token)).post("/chat/stream", content=content, headers=headers)
     assert (response.status_code, model.prompts) == (status, [])
     assert cause in response.json()["error"]
+
+
+@pytest.mark.anyio
+async def test_a_client_that_leaves_in_mid_request_is_no_internal_error():
+    arriving = [{"type": "http.request", "body": b"{", "more_body": True}, {"type": "http.disconnect"}]
+    sent = asyncio.Queue()
+
+    async def receive():
+        return arriving.pop(0)
+
+    scope = {"type": "http", "method": "POST", "path": "/chat/stream", "headers": [(b"authorization", b"Bearer token")]}
+    await chat_app(ScriptedModel([]))(scope, receive, sent.put)
+    assert sent.get_nowait()["status"] == 408
 
 
 def test_keeps_the_connection_alive_and_stops_the_model_when_the_client_leaves():

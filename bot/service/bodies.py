@@ -1,0 +1,33 @@
+"""Reads a request's body, within limits of size and time."""
+
+import asyncio
+
+from starlette.requests import ClientDisconnect, Request
+
+_READ_SECONDS = 30
+# For the answer to a request whose body was not read to its end: closing spares us the rest.
+CLOSE = {"Connection": "close"}
+
+
+class TooLarge(Exception):
+    """The message is for the client."""
+
+
+class Incomplete(Exception):
+    """The message is for the client, if it is still there."""
+
+
+async def read_body(request: Request, max_bytes: int) -> bytes:
+    too_large = TooLarge(f"The body is larger than {max_bytes:,} bytes.")
+    if int(request.headers.get("content-length", 0)) > max_bytes:
+        raise too_large
+    body = bytearray()
+    try:
+        async with asyncio.timeout(_READ_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > max_bytes:
+                    raise too_large
+    except (ClientDisconnect, TimeoutError):
+        raise Incomplete("The body did not arrive in full.") from None
+    return bytes(body)
