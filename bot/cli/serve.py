@@ -56,6 +56,7 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        raise CannotRun(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
+        cause = str(error.strerror).partition(" (while attempting")[0]  # the rest repeats the address
+        raise CannotRun(f"Cannot listen on {host}, port {port}: {cause}. Choose with --host and --port.") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -148,6 +148,8 @@ def _announce(service: Service, listener: socket.socket | None) -> None:
             say = _log.info if service.hosts.connected else _log.warning
             say(f"not set up for {forge}, so its webhooks are refused", missing=missing)
     tools = service.resources.tools
+    if (home := service.environment.bbj_home) and tools.compiler.name != "bbjcpl":
+        _log.warning("BBJ_HOME has no executable bin/bbjcpl, so the built-in checker decides", folder=str(home))
     _log.info(
         "started",
         url=listener and _local_url(listener),

@@ -43,6 +43,12 @@ def test_without_credentials_it_starts_says_what_is_missing_and_refuses_webhooks
         wait_for(lambda: all(map(has_ended, children)), "the parsers to end with their parent")
 
 
+def test_a_bbj_home_without_a_compiler_is_warned_of(tmp_path):
+    with running_service(None, tmp_path, BBJ_HOME=tmp_path) as service:
+        [entry] = service.receiver.logged("BBJ_HOME has no")
+    assert (entry["level"], entry["folder"]) == ("warning", str(tmp_path))
+
+
 def test_both_forges_are_reviewed_and_it_shows_in_metrics_and_logs(tmp_path, url):
     with (
         FakeGitHub(tmp_path / "github").served() as github,
@@ -104,7 +110,7 @@ def test_the_procfile_starts_a_web_and_a_worker_process(tmp_path, url):
     ("settings", "message"),
     [
         ({"BBJ_BOT_JOB_ATTEMPTS": "many"}, "bbj-bot: BBJ_BOT_JOB_ATTEMPTS: Input should be a valid integer"),
-        ({"PORT": "{taken}"}, "bbj-bot: Cannot listen on 127.0.0.1, port {taken}: Address already in use"),
+        ({"PORT": "{taken}"}, "bbj-bot: Cannot listen on 127.0.0.1, port {taken}: Address already in use. Choose"),
         ({"PORT": "0", "DATABASE_URL": "mysql://127.0.0.1/bot"}, "bbj-bot: The database cannot be used: DATABASE_URL"),
     ],
 )
