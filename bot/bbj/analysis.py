@@ -1,14 +1,21 @@
 """Finds every problem in a snippet: first in each line, then across the lines."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
-from bot.bbj.compiler import Kind, Snippet
+from bot.bbj.compiler import Edit, Kind, Snippet
 from bot.bbj.excuses import excused
 from bot.bbj.mistakes.recovery import recover
 from bot.bbj.problems import Problem
 from bot.bbj.program.classes import Layout
 from bot.bbj.program.conditionals import conditional_problems
-from bot.bbj.program.habits import dollar_functions, foreign_constants, habit_problems
+from bot.bbj.program.habits import (
+    dollar_functions,
+    foreign_constants,
+    habit_problems,
+    this_references,
+    tight_not_equals,
+)
 from bot.bbj.program.index import Program
 from bot.bbj.program.labels import undefined_functions, undefined_labels
 from bot.bbj.program.members import layout_problems, member_problems
@@ -24,7 +31,7 @@ def analyse(snippet: Snippet) -> list[Problem]:
     found = {problem.first: problem for problem in faults}
     # The lines now stand as they were meant. Where that is a guess, or needs other lines, no cure may build on it.
     unsettled = {number for fault in faults if len(fault.cure) != 1 for number in fault.numbers}
-    for problem in _across_lines(lines, snippet.kind, is_understood=not unsettled):
+    for problem in _across_lines(lines, snippet.kind, set(found), is_understood=not unsettled):
         if any(edit.start_line in unsettled for edit in problem.cure):
             problem = problem._replace(cure=())
         found[problem.first] = _combined(found.get(problem.first), problem)
@@ -41,10 +48,18 @@ def _combined(earlier: Problem | None, later: Problem) -> Problem:
     if later.is_error and earlier.cure and all(edit.start_line not in earlier.numbers for edit in later.cure):
         # Mending the first error alone would only uncover the second.
         return earlier._replace(cure=earlier.cure + later.cure)
+    is_pair = len(earlier.cure) == len(later.cure) == 1
+    if earlier.is_error and not later.is_error and is_pair and _is_alike(earlier.cure[0], later.cure[0]):
+        # The warning's cure was made from the mended line, and without it that line would mean something else.
+        return earlier._replace(cure=later.cure)
     return earlier
 
 
-def _across_lines(lines: Sequence[Parsed], kind: Kind, *, is_understood: bool) -> Iterator[Problem]:
+def _is_alike(one: Edit, other: Edit) -> bool:
+    return (one.start_line, one.end_line, len(one.lines)) == (other.start_line, other.end_line, len(other.lines))
+
+
+def _across_lines(lines: Sequence[Parsed], kind: Kind, faulty: set[int], *, is_understood: bool) -> Iterator[Problem]:
     program, layout, whole = Program(lines), Layout(lines), kind is not Kind.FRAGMENT
     yield from member_problems(lines, layout)
     if whole:
@@ -53,8 +68,11 @@ def _across_lines(lines: Sequence[Parsed], kind: Kind, *, is_understood: bool) -
     if kind is Kind.PROGRAM:
         yield from undefined_labels(program)
         yield from undefined_functions(program)
-        yield from foreign_constants(program)
-        yield from dollar_functions(program)
+    if kind in (Kind.PROGRAM, Kind.FRAGMENT):
+        # A fragment's variables may be assigned elsewhere, unless the line shows another language's habits anyway.
+        unassigned = chain(foreign_constants(program), dollar_functions(program), tight_not_equals(program))
+        yield from (problem for problem in unassigned if whole or problem.first in faulty)
+    yield from this_references(program)
     yield from habit_problems(program)
     for scope in layout.scopes(lines):
         chains = list(conditional_problems(scope, whole=whole))

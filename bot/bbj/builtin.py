@@ -8,7 +8,7 @@ from bot.bbj.compiler import CompilerName, Snippet, Verdict
 from bot.bbj.limits import PastLimit
 
 # Part of cache keys: raise it with any change to what is reported or repaired.
-CHECKER_VERSION = "1"
+CHECKER_VERSION = "2"
 
 
 def check(snippet: Snippet) -> Verdict:

@@ -16,6 +16,7 @@ _PLACEHOLDER = re.compile(
     r"^\s*+(?:\{\w[\w -]*+\}|[. ]{2,})\s*$|(?:^|[\s(,=])<[a-z][\w -]*+>(?=$|[\s),;])|[{\[],", re.I
 )
 _CONSOLE = re.compile(r"\s*+(?:READY\s*$|READY>|>(?!>))")  # how a transcript of prompts and output starts
+_STAND_IN = re.compile(r"do_?(?:something|stuff|this|that)\w*|statements?[0-9]*|(?:your|some|more)_?code\w*")
 _ELISIONS = frozenset({"...", "…", "⋮"})
 
 _TYPE = r"[\w.]++(?:<[^()]*>)?(?:\[\])*+"
@@ -52,6 +53,8 @@ def _stands_for_code(parsed: Parsed) -> bool:
     if _BARISTA.match(text) or _HIGHLIGHT.match(text) or not _ELISIONS.isdisjoint(parsed.words):
         # Dots inside a string that was never closed elide nothing.
         return '"' not in parsed.words
+    if parsed.fault and _STAND_IN.fullmatch(parsed.words[parsed.fault.at]):
+        return True
     outside_strings = " ".join(text.split('"')[::2])
     return bool(_PLACEHOLDER.search(outside_strings))
 

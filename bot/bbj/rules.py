@@ -20,7 +20,6 @@ _ERRORS = {
     "bare-expression": "A value or function call stands alone as a statement",
     "assignment-target": "Something that is no variable is given a value",
     "unknown-function": "A function is neither built in nor named FN…",
-    "argument-count": "A built-in function has too few or too many arguments",
     "array-brackets": "An array is subscripted with parentheses",
     "type-mismatch": "A string stands where a number is needed, or the reverse",
     "string-method": "A method is called on the string that a built-in function gives",
@@ -55,6 +54,9 @@ _WARNINGS = {
     "dollar-function": "CHR$() or STR$() is called as in other BASICs, but is a substring of a variable",
     "mnemonic-text": "A word in single quotes is a mnemonic, where text seems meant",
     "object-in-number": "A new object is assigned to a numeric variable",
+    "argument-count": "A built-in function has too few or too many arguments",
+    "tight-not-equal": "n!=1 tests an object n! that nothing assigns, where n<>1 is meant",
+    "this-reference": "this.name stands where a class's own member is meant",
     "default-label": "default: in a SWITCH is a label, not CASE DEFAULT",
 }
 

@@ -4,6 +4,7 @@ import re
 
 from bot.bbj.lexer import is_name, is_plain_name
 from bot.bbj.lines import Splice
+from bot.bbj.mistakes.renaming import renamed
 from bot.bbj.mistakes.scene import Mistake, Scene
 from bot.bbj.parser.cursor import STATEMENT_ENDS
 from bot.bbj.parser.verbs import VERBS
@@ -90,21 +91,37 @@ def declared_with_value(scene: Scene) -> Mistake | None:
     type_words = [scene.word(at) for at in range(first, equals - 1)]
     is_dotted = all(map(is_plain_name, type_words[::2])) and set(type_words[1::2]) <= {"."} and type_words[-1] != "."
     is_scalar = type_words[0] in _SCALAR_TYPES and len(type_words) == 1
-    is_class = (
-        scene.written(equals - 2)[0].isupper()
-        and scene.word(equals - 1)[-1] == "!"
-        and not scene.written(first).isupper()
-    )
+    is_object = scene.word(equals - 1)[-1] == "!" or scene.word(equals + 1) == "new"
+    is_class = is_object and scene.written(equals - 2)[0].isupper() and not scene.written(first).isupper()
     if is_scalar or (is_dotted and is_class and type_words[0] not in KEYWORDS and type_words[0] not in VERBS):
         message = "An assignment names no type in BBj; the suffix gives it, and `DECLARE` an object's class."
-        return scene.mistake(first, _RULE, message, scene.remove(first, equals - 1))
+        return _keeping_type(scene, equals, scene.mistake(first, _RULE, message, scene.remove(first, equals - 1)))
     return None
+
+
+def _keeping_type(scene: Scene, equals: int, mistake: Mistake) -> Mistake:
+    """Once the type is gone, the name's suffix has to say it."""
+    declared = scene.word(equals - 2)
+    if declared in ("int", "long") and "/" in scene.parsed.words[equals : scene.last]:
+        divisions = (at for at in range(equals, scene.last) if scene.word(at) == "/")
+        if scene.word(next(divisions) + 1) not in ("/", "*"):
+            return mistake._replace(message=mistake.message + " `INT()` drops a quotient's fraction.", tentative=True)
+    suffix = _suffix_for(declared)
+    if not suffix or not is_plain_name(scene.word(equals - 1)):
+        return mistake
+    everywhere = renamed(scene, equals - 1, "", suffix, mistake._replace(cure=()), besides=mistake.cure)
+    return everywhere if everywhere.cure else mistake._replace(tentative=True)
+
+
+def _suffix_for(type_name: str) -> str:
+    return "$" if type_name in ("string", "bbjstring") else "" if type_name in _SCALAR_TYPES else "!"
 
 
 def _split_declaration(scene: Scene, equals: int) -> Mistake:
     message = "`DECLARE` takes no value; assign the variable on a line of its own."
     mistake = scene.mistake(equals, _RULE, message, scene.remove(scene.first, equals - 1))
-    return mistake._replace(above=(scene.text[: scene.end(equals - 1)],), tentative=scene.first > 0)
+    lacks_suffix = is_plain_name(scene.word(equals - 1)) and bool(_suffix_for(scene.word(equals - 2)))
+    return mistake._replace(above=(scene.text[: scene.end(equals - 1)],), tentative=scene.first > 0 or lacks_suffix)
 
 
 def member_access(scene: Scene) -> Mistake | None:

@@ -1,11 +1,13 @@
 """Names the first mistake in a faulty line, and mends one after another until the line parses."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 from bot.bbj.compiler import Edit
 from bot.bbj.mistakes import (
+    block_marks,
     brackets,
     comments,
     declarations,
@@ -40,9 +42,9 @@ _RECOGNISERS: tuple[_Recogniser, ...] = (
     punctuation.label_without_colon,
     statements.other_spelling,
     statements.else_if,
-    statements.closing_word,
+    block_marks.closing_word,
     statements.foreign_loop,
-    statements.block_opener,
+    block_marks.block_opener,
     declarations.type_arguments,
     declarations.modifier_order,
     operators.foreign_operator,
@@ -94,6 +96,7 @@ _INDEPENDENT = frozenset(
     }
 )
 _MAX_MISTAKES = 24
+_ESCAPE = re.compile(r"\\[nrt]")
 
 
 class Setting(NamedTuple):
@@ -101,6 +104,7 @@ class Setting(NamedTuple):
 
     survey: Survey
     block: str
+    breakable: str
     in_class: bool
 
 
@@ -124,6 +128,10 @@ def _cure(mistakes: list[Mistake], meant: Parsed) -> tuple[Edit, ...]:
     # A separator between any two things makes a line parse, so it must not finish what another guess began.
     is_far_fetched = len(guesses) > 1 and "statement-separator" in guesses
     if is_far_fetched or len(renamings) > 1 or any(mistake.tentative for mistake in mistakes):
+        return ()
+    # These would compile, but `\n` is two characters in BBj, and a numeric variable takes no object.
+    keeps_escape = not guesses.isdisjoint({"string-escape", "string-quotes"}) and _ESCAPE.search(meant.line.text)
+    if keeps_escape or any(mark.role == "object-in-number" for mark in meant.marks):
         return ()
     edit = rewritten(meant.line)
     above = tuple(line for mistake in mistakes for line in mistake.above)

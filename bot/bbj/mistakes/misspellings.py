@@ -4,8 +4,8 @@ from functools import lru_cache
 
 from bot.bbj.lexer import COMMENT, is_name, is_plain_name
 from bot.bbj.lines import Splice
+from bot.bbj.mistakes.block_marks import CLOSERS
 from bot.bbj.mistakes.scene import Mistake, Reading, Scene, cheapest
-from bot.bbj.mistakes.statements import CLOSERS
 from bot.bbj.parser.verbs import UNRECORDED_VERBS, VERBS
 from bot.bbj.parser.vocabulary import FUNCTIONS, KEYWORDS, OPTIONS, SYMBOLIC_LABELS, word_set
 from bot.bbj.problems import quoted

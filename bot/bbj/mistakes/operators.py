@@ -1,11 +1,15 @@
 """Operators from other languages."""
 
 import re
+from collections.abc import Iterator
 
 from bot.bbj.lexer import is_name
 from bot.bbj.lines import Splice
 from bot.bbj.mistakes.scene import Mistake, Scene
+from bot.bbj.parser.cursor import STATEMENT_ENDS
 from bot.bbj.parser.expressions import COMPARISON, LOGIC, POWER, PRECEDENCE, PRODUCT, SUM
+from bot.bbj.parser.vocabulary import FOREIGN_CONSTANTS
+from bot.bbj.reading import DEPTH_CHANGE
 
 _RULE = "foreign-operator"
 
@@ -39,6 +43,7 @@ _WITHOUT_EQUIVALENT = {
     "like": "match a pattern with `MASK()`",
     "in": "search a string with `POS()`, or call the collection's `contains()`",
 }
+_NULLS = frozenset(word for word, meant in FOREIGN_CONSTANTS.items() if meant == "null()")
 _COMPOUND = re.compile(r"([-+*/^&%])=(?!=)")
 
 
@@ -61,10 +66,21 @@ def _equivalent(scene: Scene, at: int) -> Mistake | None:
             if operator == ":=" and scene.value_start(at, POWER) > scene.first + 1:
                 return scene.mistake(at, _RULE, "BBj has no `:=`, and no named arguments.")
             cure = Splice(start, start + len(operator), own)
-            is_lambda = operator in ("=>", "->") and scene.word(at - 1)[-1] != "!" and scene.word(at + 2) == "{"
-            is_sure = not is_lambda and (operator != "->" or scene.touches(at))
+            is_sure = _is_equivalent(scene, at, operator)
             return scene.mistake(at, _RULE, f"BBj has no `{operator}`; {advice}.", *([cure] if is_sure else []))
     return None
+
+
+def _is_equivalent(scene: Scene, at: int, operator: str) -> bool:
+    if operator == "**":
+        # `^` binds less tightly than a sign, and groups from the left.
+        start, end = scene.value_start(at, POWER), scene.value_end(at + 2, POWER)
+        return scene.word(start) != "-" and not (end and scene.says(end, "*", "*"))
+    if operator not in ("=>", "->"):
+        return True
+    is_parameter = scene.word(at - 2) in ("(", ",") and scene.word(at - 1) in scene.parsed.words[at + 2 : scene.last]
+    is_lambda = scene.word(at + 2) == "{" or (is_parameter and not scene.is_known(scene.word(at - 1)))
+    return not is_lambda and (operator == "=>" or scene.touches(at))
 
 
 def _is_tight_not_equal(scene: Scene, at: int) -> bool:
@@ -94,6 +110,8 @@ def _compound(scene: Scene, at: int) -> Mistake | None:
         return scene.mistake(at, _RULE, "BBj has no `%=`; write `n = MOD(n, 2)`.")
     target = _assigned(scene, at)
     end = scene.value_end(at + 2) or _statement_end(scene, at + 2)
+    if match[1] == "&" and "$" not in (target or ""):
+        return scene.mistake(at, _RULE, "BBj has no `&=`; join strings with `+`, and combine bytes with `AND()`.")
     if target is None or end <= at + 2:
         return scene.mistake(at, _RULE, message)
     space = "" if scene.touches(at + 2) else " "
@@ -107,10 +125,21 @@ def _compound(scene: Scene, at: int) -> Mistake | None:
 
 
 def _assigned(scene: Scene, until: int) -> str | None:
-    """The variable that ends before `until`, if it opens an assignment."""
+    """The variable that ends before `until`, if it opens an assignment and can safely be written twice."""
     start = scene.value_start(until, POWER)
+    has_call = any(scene.word(at) == "." and scene.word(at + 2) == "(" for at in range(start, until))
+    if has_call or _may_be_field(scene, start):
+        return None
     is_listed = scene.word(start - 1) in ("let", ",") and start in scene.outermost(scene.first, until)
     return scene.written(start, until) if start == scene.first or is_listed else None
+
+
+def _may_be_field(scene: Scene, at: int) -> bool:
+    """Whether a field lacks its `#`: no sound line gives a variable of that name a value."""
+    word = scene.word(at)
+    if not scene.in_class or word not in scene.survey.marked("field"):
+        return False
+    return not any(parsed.words[0] in (word, "method", "let", "for") for parsed in scene.survey.sound_lines(word))
 
 
 def _step(scene: Scene, at: int) -> Mistake | None:
@@ -138,22 +167,22 @@ def _logic(scene: Scene, at: int) -> Mistake | None:
     word = scene.word(at)
     if word in ("andalso", "orelse"):
         own = "and" if word == "andalso" else "or"
-        return scene.mistake(at, _RULE, f"BBj has no {{found}}; write `{own.upper()}`.", scene.respell(at, own))
+        return _joined(scene, at, f"BBj has no {{found}}; write `{own.upper()}`.", scene.respell(at, own))
     if word in ("&", "|") and scene.word(at + 1) == word:
         own = "and" if word == "&" else "or"
         spaced = " " * scene.touches(at) + scene.keyword(own) + " " * scene.touches(at + 2)
         message = f"BBj has no `{word * 2}`; join conditions with `{own.upper()}`."
-        if word == "|" and _has_later_and(scene, at):
-            return scene.mistake(at, _RULE, message + " `AND` binds no tighter than `OR`, so add parentheses.")
-        return scene.mistake(at, _RULE, message, scene.replace(at, spaced, at + 2))
+        if scene.word(scene.first)[-1] == "!" == scene.word(at - 1)[-1] and scene.word(scene.first + 1) == "=":
+            return scene.mistake(at, _RULE, message + " That gives 0 or 1; choose between objects with `IFF()`.")
+        return _joined(scene, at, message, scene.replace(at, spaced, at + 2))
     if word == "&":
         start = scene.value_start(at, PRODUCT)
         joins = any(scene.word(own)[:1] == '"' or scene.word(own).endswith("$") for own in (start, at - 1, at + 1))
         joins = joins or scene.word(start) in ("str", "cvs", "chr") or scene.word(at + 1) in ("str", "cvs", "chr")
-        is_condition = scene.word(scene.first) in ("if", "while", "until") and not scene.parses(scene.replace(at, "+"))
+        is_condition = scene.word(scene.first) in ("if", "while", "until") and (
+            _compares_on_both_sides(scene, at) or not scene.parses(scene.replace(at, "+"))
+        )
         message = "BBj has no `&`; join strings with `+`, and conditions with `AND`."
-        if scene.word(scene.first) in ("if", "while", "until") and _compares_on_both_sides(scene, at):
-            is_condition = True
         return scene.mistake(at, _RULE, message, *([scene.replace(at, "+")] if joins and not is_condition else []))
     return None
 
@@ -163,14 +192,24 @@ def _compares_on_both_sides(scene: Scene, at: int) -> bool:
     return left and scene.value_end(at + 1, LOGIC) != scene.value_end(at + 1, COMPARISON)
 
 
-def _has_later_and(scene: Scene, at: int) -> bool:
+def _joined(scene: Scene, at: int, message: str, cure: Splice) -> Mistake:
     """In `a || b && c` the `&&` binds first, which `a OR b AND c` would not."""
-    closing = next((own for own in range(at, scene.last) if scene.word(own) == ")" and _encloses(scene, own, at)), None)
-    return any(scene.says(own, "&", "&") for own in scene.outermost(at, closing or scene.last))
+    words = [*reversed(list(_same_level(scene, at, -1))), *_same_level(scene, at + 1, 1)]
+    first_or = next((own for own, word in enumerate(words) if word in ("|", "or", "orelse")), len(words))
+    if {"&", "and", "andalso"}.isdisjoint(words[first_or:]):
+        return scene.mistake(at, _RULE, message, cure)
+    return scene.mistake(at, _RULE, message + " `AND` binds no tighter than `OR`, so add parentheses.")
 
 
-def _encloses(scene: Scene, closing: int, at: int) -> bool:
-    return (scene.partner(closing) or 0) < at
+def _same_level(scene: Scene, at: int, step: int) -> Iterator[str]:
+    """The words of one expression from `at` on, forwards or backwards, without what its brackets hold."""
+    depth = 0
+    while (word := scene.word(at)) and (depth := depth + step * DEPTH_CHANGE.get(word, 0)) >= 0:
+        if depth == 0:
+            if word in STATEMENT_ENDS or word in ("if", "then", ","):
+                return
+            yield word
+        at += step
 
 
 def _remainder(scene: Scene, at: int) -> Mistake | None:
@@ -213,7 +252,7 @@ def _identity(scene: Scene, at: int) -> Mistake | None:
     value = at + 1 + (scene.word(at + 1) == "not")
     operator = "=" if scene.word(at) == "is" and value == at + 1 else "<>"
     message = "BBj has no `IS`; compare with `=` or `<>`, and with `null()` for no object."
-    if scene.word(value) not in ("null", "none", "nothing", "nil") or scene.word(at - 1)[-1] not in "!)":
+    if scene.word(value) not in _NULLS or scene.word(at - 1)[-1] not in "!)":
         return None
     null = scene.keyword("null") + ("" if scene.word(value + 1) == "(" else "()")
     return scene.mistake(at, _RULE, message, scene.replace(at, f"{operator} {null}", value + 1))

@@ -6,9 +6,10 @@ from bot.bbj.mistakes.continuations import Spread, block_comment, broken_stateme
 from bot.bbj.mistakes.diagnosis import Setting, diagnose
 from bot.bbj.mistakes.survey import Survey
 from bot.bbj.parser.cursor import Mark, Role
-from bot.bbj.problems import Problem
+from bot.bbj.problems import Problem, problem_at
 from bot.bbj.program.blocks import Nesting
 from bot.bbj.reading import Parsed
+from bot.bbj.rules import WARNINGS
 
 _ROLES: tuple[Role, ...] = ("if", "class", "classend", "interface", "interfaceend", "method", "methodend")
 _STRUCTURE: dict[str, Role] = {role: role for role in _ROLES}
@@ -24,14 +25,16 @@ def recover(lines: Sequence[Parsed], excused: Collection[int]) -> tuple[list[Par
     index = 0
     while index < len(lines):
         parsed = lines[index]
-        if parsed.fault and parsed.line.number not in excused:
+        if parsed.fault and parsed.fault.rule in WARNINGS:
+            problems.append(problem_at(parsed, parsed.fault.at, parsed.fault.rule, parsed.fault.message))
+            parsed = parsed._replace(fault=None)
+        elif parsed.fault and parsed.line.number not in excused:
             may_look_back = index > 0 and meant[-1] is lines[index - 1] and not meant[-1].fault
+            setting = Setting(survey, nesting.innermost, nesting.breakable, nesting.in_class)
             found = (
                 block_comment(lines, index, survey)
                 or broken_statement(lines, index, survey, may_look_back=may_look_back)
-                or Spread(
-                    index, index, *diagnose(parsed, parsed.fault, Setting(survey, nesting.innermost, nesting.in_class))
-                )
+                or Spread(index, index, *diagnose(parsed, parsed.fault, setting))
             )
             if found.first < index:
                 nesting.forget(meant.pop())

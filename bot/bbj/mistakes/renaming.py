@@ -2,11 +2,12 @@
 
 from bot.bbj.compiler import Edit
 from bot.bbj.lexer import is_name, is_plain_name, spans
+from bot.bbj.limits import PastLimit
 from bot.bbj.lines import Splice
-from bot.bbj.mistakes.scene import Mistake, Scene
+from bot.bbj.mistakes.scene import Mistake, Reading, Scene
 from bot.bbj.parser.vocabulary import FUNCTIONS, SYSTEM_VARIABLES
 from bot.bbj.problems import rewritten
-from bot.bbj.reading import Parsed
+from bot.bbj.reading import Parsed, read_line
 from bot.bbj.spelling import nearest
 
 # One suggestion holds every line between the first and the last that it changes, and somebody has to read it.
@@ -59,7 +60,9 @@ def field_suffix(scene: Scene) -> Mistake | None:
         return scene.mistake(at - 1, "field-suffix", message, scene.replace(at - 1, "BBjNumber"))
     mistake = scene.mistake(at, "field-suffix", scene.fault.message, scene.after(at, "!"))
     if ("#", word) not in scene.survey.pairs:
-        return mistake._replace(tentative=("#", word + "$") in scene.survey.pairs)
+        # Methods that use the bare name would go on reading a variable of their own.
+        is_bare = any(parsed.words[0] not in ("field", "method") for parsed in scene.survey.sound_lines(word))
+        return mistake._replace(tentative=is_bare or ("#", word + "$") in scene.survey.pairs)
     is_only_a_field = all(
         parsed.words[own - 1] == "#" and parsed.words[own + 1] != "("
         for parsed in scene.survey.places[word][:_MAX_LINES]
@@ -71,22 +74,38 @@ def field_suffix(scene: Scene) -> Mistake | None:
     return mistake._replace(tentative=True)
 
 
-def renamed(scene: Scene, at: int, prefix: str, suffix: str, mistake: Mistake) -> Mistake:
-    """The mistake with the cure of renaming the word everywhere, unless the new name is taken or that goes too far."""
+def renamed(scene: Scene, at: int, prefix: str, suffix: str, mistake: Mistake, besides: Reading = ()) -> Mistake:
+    """The mistake with the cure of renaming the word everywhere, and of the changes `besides` in its own line.
+
+    There is none if the new name is taken, that goes too far, or some line needs the type that the old name had.
+    """
     word = scene.word(at)
     lines = scene.survey.places.get(word, [])
     if not lines or lines[-1].line.number - lines[0].line.number > _MAX_LINES:
         return mistake
     if (prefix + word + suffix).lower() in scene.survey.places or not _is_affordable(scene, lines):
         return mistake
-    elsewhere = tuple(
-        rewritten(parsed.line, *_affixed(parsed, _places(parsed, word), prefix, suffix))
+    cure = (*besides, *_affixed(scene.parsed, _places(scene.parsed, word), prefix, suffix))
+    others = [
+        (parsed, _affixed(parsed, places, prefix, suffix))
         for parsed in lines
-        if parsed.line.number != scene.parsed.line.number and _places(parsed, word)
-    )
-    return mistake._replace(
-        cure=_affixed(scene.parsed, _places(scene.parsed, word), prefix, suffix), elsewhere=elsewhere
-    )
+        if parsed.line.number != scene.parsed.line.number and (places := _places(parsed, word))
+    ]
+    if suffix == "$" and any(_needs_number(*each, word + suffix) for each in ((scene.parsed, cure), *others)):
+        return mistake
+    return mistake._replace(cure=cure, elsewhere=tuple(rewritten(parsed.line, *own) for parsed, own in others))
+
+
+def _needs_number(parsed: Parsed, renaming: Reading, name: str) -> bool:
+    """Whether the string `name` would be the cause of a type mismatch in this line."""
+    try:
+        after = read_line(parsed.line.spliced(renaming))
+    except PastLimit:
+        return True
+    operands = after.fault.operands if after.fault else ()
+    is_blamed = any(after.words[operand.start : operand.end] == [name] for operand in operands)
+    # `name + n` is a mistake under either name.
+    return is_blamed and (not parsed.fault or len(operands) == 1)
 
 
 def _renamed_label(scene: Scene, at: int, mistake: Mistake) -> Mistake:

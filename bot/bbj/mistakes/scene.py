@@ -38,6 +38,7 @@ class Scene:
     fault: Fault
     survey: Survey
     block: str  # the role of the innermost open block, or nothing
+    breakable: str  # the same for loops and switches alone
     in_class: bool
     settle: Callable[[Parsed], Parsed] | None  # mends a line's other mistakes; None while a trial does just that
 

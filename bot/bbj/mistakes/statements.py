@@ -1,8 +1,7 @@
 """Statements from other languages: the ones that BBj spells differently, and the ones that it lacks."""
 
-from bot.bbj.lexer import COMMENT, END, is_name, is_plain_name
+from bot.bbj.lexer import is_name, is_plain_name
 from bot.bbj.mistakes.scene import Mistake, Scene
-from bot.bbj.parser.cursor import STATEMENT_ENDS
 
 _RULE = "foreign-statement"
 
@@ -27,6 +26,7 @@ _SPELLINGS = {
     "while": "do while",
     "print": "println, echo, puts, writeln",
     "process_events": "process events, processevents, process_event",
+    "floatingpoint": "floating point",
     "wait": "sleep",
 }
 _EQUIVALENTS = {foreign: own for own, all_ in _SPELLINGS.items() for foreign in all_.split(", ")}
@@ -52,18 +52,6 @@ _ADVICE = {
     "option explicit": "`DECLARE` gives a variable a type",
 }
 
-CLOSERS = {
-    "if": "endif",
-    "while": "wend",
-    "for": "next",
-    "switch": "swend",
-    "def": "fnend",
-    "method": "methodend",
-    "class": "classend",
-    "interface": "interfaceend",
-}
-_OPENERS = ("if", "else", "while", "for", "switch", "case", "def", "method", "class", "interface")
-
 
 def other_spelling(scene: Scene) -> Mistake | None:
     """`end if`, `go to` and their like, at the start of a statement or where one should have ended."""
@@ -73,9 +61,17 @@ def other_spelling(scene: Scene) -> Mistake | None:
             own = _EQUIVALENTS.get(_phrase(scene, at, length))
             if own and at >= scene.first and _fits(scene, at, own, at + length):
                 message = f"BBj has no `{_phrase(scene, at, length).upper()}`; write `{own.upper()}`."
-                mistake = scene.mistake(at, _RULE, message + _CAVEATS.get(own, ""), scene.respell(at, own, at + length))
-                return mistake._replace(tentative=own in _CAVEATS)
+                caveat = _caveat(scene, own, scene.word(at + 1))
+                mistake = scene.mistake(at, _RULE, message + caveat, scene.respell(at, own, at + length))
+                return mistake._replace(tentative=bool(caveat))
     return None
+
+
+def _caveat(scene: Scene, own: str, loop: str) -> str:
+    """Why BBj's word would not do quite the same."""
+    if own in ("break", "continue") and scene.breakable not in ("", "for" if loop == "for" else "while"):
+        return f" That acts on the innermost block, here a `{scene.breakable.upper()}`; `EXITTO` leads to a label."
+    return _CAVEATS.get(own, "")
 
 
 def _phrase(scene: Scene, at: int, length: int) -> str:
@@ -94,62 +90,6 @@ def else_if(scene: Scene) -> Mistake | None:
             message = "BBj has no {found}; write `ELSE`, then a nested `IF` with an `ENDIF` of its own."
             return scene.mistake(at, "else-if", message, scene.respell(at, "else if"))
     return None
-
-
-def closing_word(scene: Scene) -> Mistake | None:
-    """`}`, `loop` and `end function`, which mean whatever closes the open block."""
-    at, closer = scene.first, CLOSERS.get(scene.block)
-    if scene.word(at) == "}":
-        message = "BBj has no braces; a block ends with a word such as `ENDIF`, `WEND` or `METHODEND`."
-        if scene.word(at + 1) in ("else", "elseif") and scene.block == "if":
-            return scene.mistake(at, _RULE, message, scene.remove(at))
-        is_alone = closer and scene.word(at + 1) in (*STATEMENT_ENDS, "/")
-        return scene.mistake(
-            at, _RULE, message, *([scene.replace(at, scene.keyword(closer))] if closer and is_alone else [])
-        )
-    length = 2 if scene.word(at) == "end" else 1
-    name = scene.word(at + length - 1)
-    fitting = {"loop": ("while",), "done": ("while", "for"), "function": ("def", "method"), "sub": ("method",)}
-    is_closing = length == 2 or name in ("loop", "done")
-    if closer and is_closing and scene.block in fitting.get(name, ()) and scene.word(at + length) in STATEMENT_ENDS:
-        message = f"BBj has no `{_phrase(scene, at, length).upper()}`; this block ends with `{closer.upper()}`."
-        return scene.mistake(at, _RULE, message, scene.respell(at, closer, at + length))
-    return None
-
-
-def block_opener(scene: Scene) -> Mistake | None:
-    """A `{`, `:`, `do` or `then` at the end of a block's first line."""
-    at = scene.fault.reached
-    word = scene.word(at)
-    opener = scene.word(scene.first) if at > scene.first else scene.word(_line_opener(scene))
-    if word == "{" and scene.word(at + 1) in (END, COMMENT, "/"):
-        message = (
-            "BBj has no braces; a block runs from its first line to a word such as `ENDIF`, `WEND` or `METHODEND`."
-        )
-        return scene.mistake(at, _RULE, message, *([scene.remove(at)] if opener in _OPENERS and at else []))
-    if word in ("do", "then") and opener in ("while", "for", "switch", "case") and scene.word(at + 1) in STATEMENT_ENDS:
-        return scene.mistake(at, _RULE, f"`{opener.upper()}` takes no {{found}}.", scene.remove(at))
-    if (
-        word != ":"
-        or opener not in _OPENERS
-        or not (scene.ends_value(at - 1) or scene.word(at - 1) in ("else", "then"))
-    ):
-        return None
-    message = f"`{opener.upper()}` takes no colon."
-    if scene.word(at + 1) != END:
-        separator = ";" if opener in ("case", "for", "while") else " " + scene.keyword("then") if opener == "if" else ""
-        return scene.mistake(at, _RULE, message, scene.replace(at, separator)) if opener in ("case", "if") else None
-    # Python's blocks end with their indentation, so dropping the colon alone would let them run on.
-    closers = {"else": ("endif", "fi"), "if": ("endif", "fi")}.get(opener, (CLOSERS.get(opener, "case"),))
-    if any(closer in scene.survey.places for closer in closers):
-        return scene.mistake(at, _RULE, message, scene.remove(at))
-    message += f" Its block ends with `{closers[0].upper()}`, not with the indentation."
-    return scene.mistake(at, _RULE, message, scene.remove(at))._replace(tentative=True)
-
-
-def _line_opener(scene: Scene) -> int:
-    """The `IF` or `ELSE` that the faulty statement is a branch of."""
-    return next((at for at in range(scene.first, -1, -1) if scene.word(at) in ("if", "else")), scene.first)
 
 
 def foreign_loop(scene: Scene) -> Mistake | None:
@@ -177,7 +117,10 @@ def missing_statement(scene: Scene) -> Mistake | None:
         if phrase in _ADVICE and scene.word(at + length) not in ("=", "."):
             return scene.mistake(at, _RULE, f"BBj has no `{phrase.upper()}`; {_ADVICE[phrase]}.")
     if scene.word(at) in ("var", "local", "set", "val") and is_name(scene.word(at + 1)) and scene.word(at + 2) == "=":
-        return scene.mistake(at, _RULE, "BBj has no {found}; a variable is simply assigned.", scene.remove(at))
+        mistake = scene.mistake(at, _RULE, "BBj has no {found}; a variable is simply assigned.", scene.remove(at))
+        # Without a suffix the variable is a number, which an object's value or a method's result need not be.
+        is_untyped = any(scene.word(own)[-1] in "!." for own in range(at + 3, scene.last))
+        return mistake._replace(tentative=is_untyped and is_plain_name(scene.word(at + 1)))
     if scene.word(at) in ("dim", "declare", "field") and any(scene.word(own) == "as" for own in range(at, scene.last)):
         message = "BBj has no `AS`; a variable's suffix gives its type, and `DECLARE Type name!` an object's class."
         return scene.mistake(at, _RULE, message)

@@ -1,11 +1,12 @@
 """What the rest of a program says about a faulty line: the names that it uses, and how it calls them."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from bot.bbj.lexer import is_name
+from bot.bbj.lexer import COMMENT, is_name
 from bot.bbj.parser.cursor import Role
 from bot.bbj.parser.verbs import VERBS
 from bot.bbj.reading import Parsed
@@ -14,6 +15,7 @@ from bot.bbj.reading import Parsed
 # which mends hundreds of lines; a file that is not BBj at all then costs no more than a few that are.
 _EFFORT = 1_500_000
 _EFFORT_PER_TRIAL = 60
+_MAX_LOOKED_AT = 200  # other lines, for the sake of one faulty line
 _MAX_CHARACTERS = 16_000  # in one trial; long ones cost more than their length
 
 
@@ -80,6 +82,28 @@ class Survey:
         """Whether the author writes keywords in capitals."""
         cases = Counter(parsed.line.text.lstrip("0123456789 \t")[:2].isupper() for parsed in self._verb_lines())
         return cases[True] > cases[False]
+
+    def sound_lines(self, word: str) -> Iterator[Parsed]:
+        """The faultless ones among the first lines that hold the word."""
+        return (parsed for parsed in self.places.get(word, [])[:_MAX_LOOKED_AT] if not parsed.fault)
+
+    def below(self, parsed: Parsed) -> Iterator[Parsed]:
+        """The next lines that hold code."""
+        start = bisect_right(self.lines, parsed.line.number, key=lambda other: other.line.number)
+        return (other for other in self.lines[start : start + _MAX_LOOKED_AT] if other.words[0] not in (COMMENT, "/"))
+
+    @cached_property
+    def braced(self) -> dict[int, Parsed]:
+        """For the number of each line that is a lone `{` or holds a `}`, the line that heads that block."""
+        headings: dict[int, Parsed] = {}
+        opened: list[Parsed] = []
+        for above, parsed in zip((*self.lines[:1], *self.lines), self.lines, strict=False):
+            for at, word in enumerate(parsed.words if parsed.fault else ()):
+                if word == "{":
+                    opened.append(parsed if at else headings.setdefault(parsed.line.number, above))
+                elif word == "}" and opened:
+                    headings.setdefault(parsed.line.number, opened.pop())
+        return headings
 
     def marked(self, role: Role) -> dict[str, Parsed]:
         """The words that have this role somewhere, each with a line where it has."""

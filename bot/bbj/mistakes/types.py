@@ -52,6 +52,8 @@ def foreign_function(scene: Scene) -> Mistake | None:
         if name in _EQUIVALENTS and closing:
             own, extra = _EQUIVALENTS[name]
             message = f"BBj has no {{found}}; write `{own.upper()}(…{extra})`."
+            if own == "len" and scene.word(closing - 1)[-1] == "!":
+                return scene.mistake(at, "unknown-function", message + " A collection has a method `size()`.")
             return scene.mistake(at, "unknown-function", message, scene.respell(at, own), scene.before(closing, extra))
         if name in _ADVICE:
             return scene.mistake(at, "unknown-function", f"BBj has no {{found}}; {_ADVICE[name]}.")
@@ -113,8 +115,7 @@ def _joined_number(scene: Scene, operands: tuple[Operand, ...], mistake: Mistake
     number, text = sorted(operands, key=lambda operand: operand.type)
     words = [scene.word(at) for at in range(text.start, text.end)]
     has_prose = any(word[0] == '"' and not is_number(word[1:-1].strip()) for word in words)
-    at = _variable(scene, number)
-    is_certain = at is None or (scene.is_known(scene.word(at)) and scene.word(at) + "$" not in scene.survey.places)
+    is_certain = not _is_doubtful(scene, number)
     # In `"n=" + a + b` the sum or both numbers may be meant.
     following = scene.word(number.end + 1) if scene.word(number.end) in ("+", "-") else '""'
     if not (has_prose and is_certain and (following[:1] == '"' or following.endswith("$"))):
@@ -129,10 +130,11 @@ def _assigned(scene: Scene, value: Operand, target: Operand, mistake: Mistake) -
         return mistake
     word, first = scene.word(at), scene.word(value.start)
     if value.type == "string":
-        # `n = "5"` may want the number.
-        is_numeral = first[0] == '"' and is_number(first[1:-1].strip())
+        # `n = "5"` and `n = reply$` may want the number.
+        may_be_numeral = is_number(first[1:-1].strip()) if first[0] == '"' else _variable(scene, value) is not None
         is_plain = at == target.start and word[-1] != "%"
-        return renamed(scene, at, "", "$", mistake) if is_plain and not is_numeral else mistake
+        has_number = any(parsed.words[:2] == [word, "="] for parsed in scene.survey.sound_lines(word))
+        return renamed(scene, at, "", "$", mistake) if is_plain and not may_be_numeral and not has_number else mistake
     if not scene.is_known(word) or word[:-1] in scene.survey.places or _is_doubtful(scene, value):
         return mistake
     return mistake._replace(
@@ -143,7 +145,11 @@ def _assigned(scene: Scene, value: Operand, target: Operand, mistake: Mistake) -
 def _is_doubtful(scene: Scene, number: Operand) -> bool:
     """Whether the number may be a string variable without its `$`, or text without its quotes."""
     at = _variable(scene, number)
-    return at is not None and (not scene.is_known(scene.word(at)) or scene.word(at) + "$" in scene.survey.places)
+    if at is None:
+        return False
+    word, survey = scene.word(at), scene.survey
+    is_declared = not survey.pairs.isdisjoint({("string", word), ("bbjstring", word)})
+    return is_declared or not scene.is_known(word) or word + "$" in survey.places
 
 
 def unused_result(scene: Scene) -> Mistake | None:

@@ -76,13 +76,14 @@ class Fault(Exception):
 
 
 class Cursor:
-    __slots__ = ("at", "marks", "statement", "words")
+    __slots__ = ("at", "doubt", "marks", "statement", "words")
 
     def __init__(self, words: list[str]) -> None:
         self.words = words
         self.at = 0
         self.statement = 0
         self.marks: list[Mark] = []
+        self.doubt: Fault | None = None  # what the compiler may let pass; it counts if nothing else is wrong
 
     def peek(self, ahead: int = 0) -> str:
         return self.words[self.at + ahead]

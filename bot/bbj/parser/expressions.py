@@ -6,6 +6,7 @@ from bot.bbj.lexer import COMMENT, NAME_STARTS, is_name, is_number, is_plain_nam
 from bot.bbj.parser.cursor import Cursor, Operand, Type
 from bot.bbj.parser.names import array_type, at_option, is_called, line_reference, type_name
 from bot.bbj.parser.vocabulary import (
+    FOREIGN_CONSTANTS,
     FUNCTION_OPTIONS,
     FUNCTIONS,
     LABEL_OPTIONS,
@@ -29,7 +30,7 @@ SUFFIX_TYPES: dict[str, Type] = {"$": "string", "%": "number", "!": "any"}
 
 _UNARY = frozenset("-+!")
 _CHAIN = frozenset(".([")
-_KEYWORDS = RESERVED | {COMMENT, "not", "true", "null"}
+_KEYWORDS = RESERVED | {COMMENT, "not", *FOREIGN_CONSTANTS}
 _HEX = re.compile(r"\$[0-9a-f]*\$")  # the manual wants an even number of digits, but working programs have odd ones
 _MNEMONIC = re.compile(r"'[-+]?\w+'")
 
@@ -137,7 +138,7 @@ def _keyword(cursor: Cursor, word: str) -> Type:
     if word in SYSTEM_VARIABLES:
         cursor.at += 3 if cursor.peek(1) == "(" and cursor.peek(2) == ")" else 1
         return SYSTEM_VARIABLES[word]
-    if word in ("true", "null"):
+    if word in FOREIGN_CONSTANTS:
         cursor.mark("constant", cursor.at)
         cursor.at += 1
         return "number"
@@ -332,7 +333,8 @@ def _built_in(cursor: Cursor, signature: Signature) -> None:
     cursor.close(")")
     if signature.parameters is not None and not signature.required <= count <= len(parameters):
         bound = f"at least {signature.required}" if count < signature.required else f"at most {len(parameters)}"
-        raise cursor.fault("argument-count", f"{{found}} is given {count} arguments, but takes {bound}.", start)
+        message = f"The manual gives {{found}} {bound} argument(s), but this call has {count}."
+        cursor.doubt = cursor.doubt or cursor.fault("argument-count", message, start)
 
 
 def _cast(cursor: Cursor) -> Type:

@@ -20,7 +20,7 @@ def parse(words: list[str]) -> tuple[list[Mark], Fault | None]:
     except Fault as fault:
         fault.statement = cursor.statement
         return cursor.marks, fault.with_traceback(None)
-    return cursor.marks, None
+    return cursor.marks, cursor.doubt
 
 
 def _line(cursor: Cursor) -> None:

@@ -56,9 +56,8 @@ def read(cursor: Cursor) -> None:
     items(cursor, reading=True)
 
 
-def edited_input(cursor: Cursor) -> None:
-    """`INPUTE` and `INPUTN`, whose items include a position and masks."""
-    optional_channel(cursor)
+def io_list(cursor: Cursor) -> None:
+    """`IOLIST`, whose items may be read as well as written."""
     items(cursor, reading=True)
 
 

@@ -192,9 +192,10 @@ def _field(cursor: Cursor) -> None:
     cursor.expect(",")
     expression(cursor, above=COMPARISON)
     if cursor.accept(","):
-        cursor.expect("[")
-        number(cursor)
-        cursor.expect("]")
+        is_bracketed = cursor.accept("[")
+        expression(cursor, above=0 if is_bracketed else COMPARISON)
+        if is_bracketed:
+            cursor.expect("]")
     cursor.expect("=")
     expression(cursor)
     options(cursor)
@@ -203,8 +204,10 @@ def _field(cursor: Cursor) -> None:
 def _delete(cursor: Cursor) -> None:
     if cursor.peek() != "," and not cursor.at_end():
         line_reference(cursor)
-    if cursor.accept(",") and not cursor.at_end():
-        line_reference(cursor)
+    if cursor.peek() == "," and not at_option(cursor, 1):
+        cursor.at += 1
+        _optional(line_reference)(cursor)
+    options(cursor)
 
 
 def _rename(cursor: Cursor) -> None:
@@ -237,7 +240,7 @@ _READERS: dict[str, _Reader] = {
     "clear begin": _clear,
     "field": _field,
     "data": values,
-    "iolist": transfers.items,
+    "iolist": transfers.io_list,
     "restore": _optional(line_reference),
     "table": _table,
     # Declarations
@@ -276,8 +279,7 @@ _READERS: dict[str, _Reader] = {
     "delete": _delete,
     # Channels
     "print ? write": transfers.write,
-    "read input extract find": transfers.read,
-    "inpute inputn": transfers.edited_input,
+    "read input inpute inputn extract find": transfers.read,
     "readrecord writerecord printrecord findrecord extractrecord inputrecord": transfers.transfer_record,
     "open sqlopen sqlprep": transfers.channel_and_string,
     "sqlexec sqlset chanopt": transfers.channel_and_values,

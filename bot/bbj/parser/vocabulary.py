@@ -26,6 +26,9 @@ RESERVED = word_set(
 # Only some of the reserved words are on record as refused labels, so the ones that real code might use are let through.
 RESERVED_LABELS = RESERVED - word_set("all err from list new table tbl where").union(SYSTEM_VARIABLES)
 
+# Other languages' constants, which are ordinary variables here. An unassigned `false` is 0, as it should be.
+FOREIGN_CONSTANTS = {"true": "1", **dict.fromkeys(("null", "none", "nothing", "nil"), "null()")}
+
 ACCESS_LEVELS = word_set("public protected private")
 
 # The words of the grammar that are not verbs.
@@ -76,7 +79,7 @@ def _functions(result: Type, declarations: str) -> dict[str, Signature]:
 FUNCTIONS = {
     **_functions(
         "string",
-        """adjn:n and:ss argv:n ath:s bin:nn chanopt:n chr:n clientenv cliptostr cpl crc crc16 ctrl:n/nnn cvs:sa/a
+        """adjn:n and:ss argv:n ath:s bin:n/n chanopt:n chr:n clientenv cliptostr cpl crc crc16 ctrl:n/nnn cvs:sa/a
         date:/aaa decrypt dims dir:/a dsk:/a encrypt env errmes:n/s fattr:s/ss fbin:n fid:a field:s/sa fileopen fileopt
         filesave fill:n/a fin:a/a gap:s hsh hta:s info:nn ior:ss key:n keyf:n keyl:n keyn:n keyp:n keyr kgen linfo lrc:s
         lst menuinfo not:s notice noticetpl pad:sn/aa pck pgm:n/a prompt pub resfirst resget resinfo resnext sendmsg

@@ -18,6 +18,8 @@ OPENED_BY: dict[Role, Role] = {
     "interfaceend": "interface",
 }
 _OPENERS = frozenset(OPENED_BY.values())
+_BREAKABLE = ("for", "while", "repeat", "switch")
+_MAX_DEPTH = 50  # blocks that are never closed pile up
 
 
 class Opening(NamedTuple):
@@ -36,6 +38,11 @@ class Nesting:
     @property
     def innermost(self) -> str:
         return self._open[-1].role if self._open else ""
+
+    @property
+    def breakable(self) -> str:
+        """The role of the block that a `BREAK` would leave."""
+        return next((each.role for each in self._open[:-_MAX_DEPTH:-1] if each.role in _BREAKABLE), "")
 
     @property
     def in_class(self) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from bot.bbj.compiler import Edit
 from bot.bbj.lexer import COMMENT
@@ -58,11 +59,13 @@ def _late_else(above: Parsed, parsed: Parsed, mark: Mark) -> Problem:
 
 def _chains(scope: Sequence[Parsed], *, lacks_closers: bool) -> Iterator[Problem]:
     opened: list[_Chain] = []
-    for parsed in scope:
+    for parsed, below in zip_longest(scope, scope[1:]):
         roles = [mark.role for mark in parsed.marks]
         for mark in parsed.marks:
             if mark.role == "else-if" and opened and not lacks_closers:
-                yield from _links(_Chain([(parsed, mark)]), (_split(parsed),) if mark.at == 0 else ())
+                # An IF that ends with its line cannot take the further branch below.
+                is_cut_off = "one-line-if" in roles and below and below.marks[0].role in ("else", "else-if")
+                yield from _links(_Chain([(parsed, mark)]), () if mark.at or is_cut_off else (_split(parsed),))
             elif mark.role == "else-if" and opened:
                 opened[-1].links.append((parsed, mark))
                 opened[-1].is_regular &= roles.count("if") == 1 and mark.at == 0

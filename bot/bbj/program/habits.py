@@ -1,14 +1,18 @@
 """Habits from other languages that BBj accepts, but reads as something else."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
-from bot.bbj.lexer import is_plain_name
-from bot.bbj.problems import Problem, problem_at, respelt
+from bot.bbj.lexer import is_plain_name, spans
+from bot.bbj.lines import Splice
+from bot.bbj.parser.vocabulary import FOREIGN_CONSTANTS
+from bot.bbj.problems import Problem, problem_at, respelt, rewritten
 from bot.bbj.program.index import Program
+from bot.bbj.reading import Parsed
 from bot.bbj.spelling import cased_like
 
-_CONSTANTS = {"true": "1", "null": "null()"}  # an unassigned `false` is 0, as it should be
+_BEFORE_COMPARISON = frozenset({"if", "while", "until", "and", "or", "("})
 _DOLLAR_FUNCTIONS = frozenset({"chr$", "str$"})
 _WORD = re.compile(r"'(?:[A-Z][a-z]{2,}|[a-z]{4,})'")
 _TAKE_MNEMONICS = frozenset({"print", "?", "write", "input", "inpute", "inputn", "read", "iolist"})
@@ -43,11 +47,51 @@ def foreign_constants(program: Program) -> Iterator[Problem]:
         for parsed, mark in uses
         if parsed.words[mark.at + 1] == "=" or not _ASSIGNING.isdisjoint(parsed.words[: mark.at])
     }
-    for parsed, mark in uses:
-        if mark.word not in assigned:
-            meant = _CONSTANTS[mark.word]
-            message = f"{{found}} is an ordinary variable in BBj, and 0 since nothing assigns it; write `{meant}`."
-            yield problem_at(parsed, mark.at, "foreign-constant", message, [respelt(parsed, mark.at, meant)])
+    for parsed in {parsed.line.number: parsed for parsed, mark in uses if mark.word not in assigned}.values():
+        marks = [mark for mark in parsed.marks if mark.role == "constant" and mark.word not in assigned]
+        found, meant = spans(parsed.line.text), FOREIGN_CONSTANTS[marks[0].word]
+        cure = rewritten(parsed.line, *(Splice(*found[mark.at], FOREIGN_CONSTANTS[mark.word]) for mark in marks))
+        message = f"{{found}} is an ordinary variable in BBj, and 0 since nothing assigns it; write `{meant}`."
+        yield problem_at(parsed, marks[0].at, "foreign-constant", message, [cure])
+
+
+def tight_not_equals(program: Program) -> Iterator[Problem]:
+    """`if n!=1`, where the program has a number `n` and otherwise no object `n!`."""
+    conditions = (parsed for role in ("if", "one-line-if", "while", "until") for parsed, _ in program.marked(role))
+    lines = {parsed.line.number: parsed for parsed in conditions if "!=" in parsed.line.text}
+    tests = [(parsed, places) for parsed in lines.values() if (places := _tight_tests(parsed))]
+    if not tests:
+        return
+    elsewhere = Counter(word for parsed in program.lines for word in parsed.words)
+    elsewhere.subtract(parsed.words[at] for parsed, places in tests for at in places)
+    for parsed, places in tests:
+        if slips := [at for at in places if not elsewhere[parsed.words[at]] and elsewhere[parsed.words[at][:-1]]]:
+            found = spans(parsed.line.text)
+            cure = rewritten(parsed.line, *(Splice(found[at][1] - 1, found[at][1] + 1, "<>") for at in slips))
+            message = "This tests whether an object {found} is equal; test for inequality with `<>`."
+            yield problem_at(parsed, slips[0], "tight-not-equal", message, [cure])
+
+
+def _tight_tests(parsed: Parsed) -> list[int]:
+    words, text = parsed.words, parsed.line.text
+    places = [
+        at
+        for at, word in enumerate(words)
+        if word[-1:] == "!" and words[at - 1] in _BEFORE_COMPARISON and words[at + 1] == "=" and words[at + 2] != "null"
+    ]
+    found = spans(text) if places else []
+    return [at for at in places if text.startswith("=", found[at][1])]
+
+
+def this_references(program: Program) -> Iterator[Problem]:
+    """Java's `this.size`, which BBj reads as a field of the templated string `this$`."""
+    lines = [parsed for parsed in program.lines if "this" in parsed.words] if program.marked("class") else []
+    if lines and not any("this$" in parsed.words for parsed in program.lines):
+        for parsed in lines:
+            at = parsed.words.index("this")
+            if parsed.words[at + 1] == "." and parsed.words[at - 1] != ".":
+                message = "{found} is an ordinary name in BBj; a class's own field or method is reached as `#name`."
+                yield problem_at(parsed, at, "this-reference", message)
 
 
 def dollar_functions(program: Program) -> Iterator[Problem]:

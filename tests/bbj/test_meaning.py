@@ -1,0 +1,96 @@
+"""A repair that compiles must also keep the meaning. Each case is written with `⏎` for its line breaks."""
+
+import pytest
+
+from bot.bbj.compiler import Kind
+from tests.bbj.checking import findings, in_class, in_method, repaired
+
+
+def lines(text):
+    return text.replace("⏎", "\n")
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ("String name = w!.getText()⏎print name", "name$ = w!.getText()⏎print name$"),
+        ("BBjVector items = new BBjVector()⏎items.add(1)", "items! = new BBjVector()⏎items!.add(1)"),
+        ("int n = 1 // one", "n = 1; rem one"),
+        ("while a {⏎if b {⏎} else if c {⏎}⏎}", "while a⏎if b⏎else⏎if c⏎endif⏎endif⏎wend"),
+        ("if a {⏎n=1⏎}⏎else {⏎n=2⏎}", "if a⏎n=1⏎⏎else⏎n=2⏎endif"),
+        ("while a⏎{⏎n=1⏎}", "while a⏎⏎n=1⏎wend"),
+        ("if a:⏎  n=1⏎else:⏎  n=2⏎endif", "if a⏎  n=1⏎else⏎  n=2⏎endif"),
+        ("for i=1 to 3⏎if a⏎exit for⏎fi⏎next i", "for i=1 to 3⏎if a⏎break⏎fi⏎next i"),
+        ("if x! == null || y! == None then stop", "if x! = null() or y! = null() then stop"),
+        ("n=1⏎if n!=3 && m==1 then stop", "n=1⏎if n<>3 and m=1 then stop"),
+        ("if (a or b) && c then stop", "if (a or b) and c then stop"),
+        ('s$ &= "a"', 's$ = s$ + "a"'),
+    ],
+)
+def test_mends(wrong, right):
+    assert repaired(lines(wrong)) == lines(right)
+    assert findings(lines(right)) == []
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        "int half = n / 2",
+        "declare BBjVector items = new BBjVector()",
+        'declare BBjString s = "a"',
+        "var items = new BBjVector()",
+        "var name = w!.getText()",
+        "count = 0⏎count = a$+b$",
+        'a$="5"⏎n = a$',
+        'if n then n = "none"',
+        "if a:⏎  if b⏎    n=1⏎  endif⏎n=2",
+        "for i=1 to 3:⏎  n=1⏎for j=1 to 2⏎next j",
+        "while a⏎try {⏎} catch (Exception e) {⏎}⏎wend",
+        "if a⏎else if b then n=2⏎else n=3⏎endif",
+        "while a⏎for i=1 to 3⏎exit while⏎next i⏎wend",
+        "for i=1 to 3⏎switch i⏎case 1⏎exit for⏎swend⏎next i",
+        "if a or b && c then stop",
+        "if a || (b) and c then stop",
+        "if a orelse b andalso c then stop",
+        "x! = a! || b!",
+        "x = -a ** 2",
+        "x = a ** b ** c",
+        "n &= 1",
+        "sums[it!.next()] += 1",
+        "n = length(items!)",
+        "v!.forEach(x => x + 1)",
+        "v!.forEach(x->x.go())",
+        r'print "a \"b\"\n"',
+        in_class("field private BBjNumber count", "method public void up()", "count++", "methodend"),
+        in_class("field private String name", "method public String get()", "methodret name", "methodend"),
+        in_class("method public void greet(String name)", 'print "Hi " + name', "methodend"),
+    ],
+)
+def test_explains_and_changes_nothing(wrong):
+    assert findings(lines(wrong))
+    assert repaired(lines(wrong)) == lines(wrong)
+
+
+def test_a_fragments_constant_is_mended_only_beside_another_mistake():
+    assert repaired("if x! == null then stop", Kind.FRAGMENT) == "if x! = null() then stop"
+    assert findings("box!.setVisible(true)", Kind.FRAGMENT) == []
+
+
+@pytest.mark.parametrize("text", ["if a then doSomething", "do_something_else()", "statements"])
+def test_a_stand_in_is_excused_only_in_documentation(text):
+    assert findings(text, Kind.FRAGMENT) == []
+    assert findings(text)
+
+
+def test_an_odd_argument_count_only_warns_and_hides_nothing():
+    assert findings('if stbl("a","b","c")="" then\nendif') == [(1, "argument-count")]
+    assert findings("x = mod(7) +") == [(1, "syntax")]
+    assert findings("x = mod(7); goto nowhere") == [(1, "undefined-label")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["n=1⏎n!=new Box()⏎if n!=1 then stop", "if n!=1 then stop", in_method('dim this$:"size:n(3)"', "this.size = 3")],
+)
+def test_a_name_that_may_be_meant_draws_no_warning(text):
+    assert findings(lines(text)) == []
