@@ -23,7 +23,12 @@ _STAND_ALONE = word_set(
     """begin break bye classend continue else end endif escape exit fi fnend interfaceend methodend methodret next print
     process_events release rem repeat retry return stop swend then wend"""
 )
-_ONLY_INSIDE = {closer: block for block, closer in CLOSERS.items()} | {"fi": "if", "else": "if", "until": "repeat"}
+_ONLY_INSIDE = {closer: block for block, closer in CLOSERS.items()} | {
+    "fi": "if",
+    "else": "if",
+    "until": "repeat",
+    "case": "switch",
+}
 
 
 def misspelt_keyword(scene: Scene) -> Mistake | None:
@@ -63,6 +68,8 @@ def _keywords_near(word: str) -> list[str]:
 def _may_stand(scene: Scene, at: int, keyword: str) -> bool:
     if keyword == COMMENT:
         return _reads_as_comment(scene, at)
+    if keyword == "if" and scene.clause != scene.first:
+        return False  # it would take the place of any operator in a condition
     is_only_a_function = keyword not in KEYWORDS and keyword not in VERBS and keyword not in OPTIONS | SYMBOLIC_LABELS
     return scene.word(at + 1) == "(" or not is_only_a_function
 

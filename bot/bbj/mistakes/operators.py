@@ -253,7 +253,7 @@ def _identity(scene: Scene, at: int) -> Mistake | None:
     operator = "=" if scene.word(at) == "is" and value == at + 1 else "<>"
     message = "BBj has no `IS`; compare with `=` or `<>`, and with `null()` for no object."
     if scene.word(value) not in _NULLS or scene.word(at - 1)[-1] not in "!)":
-        return None
+        return None if _is_prose(scene, at) else scene.mistake(at, _RULE, message)
     null = scene.keyword("null") + ("" if scene.word(value + 1) == "(" else "()")
     return scene.mistake(at, _RULE, message, scene.replace(at, f"{operator} {null}", value + 1))
 

@@ -43,7 +43,9 @@ def function_name(scene: Scene) -> Mistake | None:
     if word in scene.survey.marked("function"):
         message = "The name of a user function starts with `FN`, and {found} does not."
         mistake = scene.mistake(at, "function-name", message)
-        return mistake if word in scene.survey.marked("label") else renamed(scene, at, prefix, "", mistake)
+        is_variable_too = {(word, "="), (word, "(")} <= scene.survey.pairs
+        is_shared = is_variable_too or word in scene.survey.marked("label")
+        return mistake if is_shared else renamed(scene, at, prefix, "", mistake)
     if "fn" + word in scene.survey.marked("function") and not nearest(word, FUNCTIONS):
         message = "A user function is called by its whole name, with the `FN`."
         return scene.mistake(at, "unknown-function", message, scene.before(at, prefix))
@@ -105,7 +107,7 @@ def _needs_number(parsed: Parsed, renaming: Reading, name: str) -> bool:
     operands = after.fault.operands if after.fault else ()
     is_blamed = any(after.words[operand.start : operand.end] == [name] for operand in operands)
     # `name + n` is a mistake under either name.
-    return is_blamed and (not parsed.fault or len(operands) == 1)
+    return is_blamed and (not parsed.fault or after.words[operands[0].start - 1] != "+")
 
 
 def _renamed_label(scene: Scene, at: int, mistake: Mistake) -> Mistake:

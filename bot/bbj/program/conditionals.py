@@ -28,6 +28,9 @@ def conditional_problems(scope: Sequence[Parsed], *, whole: bool) -> Iterator[Pr
     if "else-if" in roles:
         # A line that could not be read may open a block or not, and then no ENDIF can be placed.
         is_clear = not any(parsed.fault for parsed in scope)
+        # Nor can it where some chains have their own ENDIFs already, and others do not.
+        links = sum({"if", "else-if"} <= {mark.role for mark in parsed.marks} for parsed in scope)
+        is_clear &= not 0 < roles.count("if") - roles.count("fi") < links
         for problem in _chains(scope, lacks_closers=lacks_closers):
             yield problem if is_clear else problem._replace(cure=())
 

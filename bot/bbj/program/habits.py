@@ -14,7 +14,7 @@ from bot.bbj.spelling import cased_like
 
 _BEFORE_COMPARISON = frozenset({"if", "while", "until", "and", "or", "("})
 _DOLLAR_FUNCTIONS = frozenset({"chr$", "str$"})
-_WORD = re.compile(r"'(?:[A-Z][a-z]{2,}|[a-z]{4,})'")
+_WORD = re.compile(r"'(?:[A-Z][a-z]{2,}|[a-z]{4,}|[A-Za-z]|yes|no)'")
 _TAKE_MNEMONICS = frozenset({"print", "?", "write", "input", "inpute", "inputn", "read", "iolist"})
 _ASSIGNING = frozenset({"enter", "read", "dread", "input", "call", "for", "def", "method", "declare"})
 
@@ -111,9 +111,9 @@ def dollar_functions(program: Program) -> Iterator[Problem]:
 
 
 def quoted_words(program: Program) -> Iterator[Problem]:
-    """`setText('Hello')`. Mnemonics are in capitals or short, and mostly printed."""
+    """`setText('Hello')`. Mnemonics are in capitals or have two or three letters, and mostly printed."""
     for parsed, mark in program.marked("mnemonic"):
-        if len(mark.word) > 4 and _TAKE_MNEMONICS.isdisjoint(parsed.words) and _WORD.fullmatch(parsed.written(mark.at)):
+        if _TAKE_MNEMONICS.isdisjoint(parsed.words) and _WORD.fullmatch(parsed.written(mark.at)):
             cure = respelt(parsed, mark.at, f'"{parsed.written(mark.at)[1:-1]}"')
             message = "{found} is a mnemonic, not text; text goes in double quotes."
             yield problem_at(parsed, mark.at, "mnemonic-text", message, [cure])
