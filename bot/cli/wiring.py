@@ -48,16 +48,12 @@ async def read_config(tree: Tree) -> RepositoryConfig:
 
 
 def read_environment() -> "Environment":
-    from pydantic import ValidationError
-
-    from bot.settings.environment import Environment
+    from bot.settings.credentials import BadSettings, load_environment
 
     try:
-        return Environment()
-    except ValidationError as error:
-        # Pydantic's own message quotes the value, which may be a secret.
-        problems = (f"{'.'.join(map(str, each['loc'])).upper()}: {each['msg']}." for each in error.errors())
-        raise CannotRun(" ".join(problems)) from None
+        return load_environment(with_stored=False)
+    except BadSettings as error:
+        raise CannotRun(str(error)) from error
 
 
 def choose_compiler(choice: CompilerChoice = "auto") -> Compiler:

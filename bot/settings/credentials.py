@@ -21,11 +21,12 @@ def credentials_path(environment: Environment) -> Path:
     return environment.bbj_bot_data_dir / "credentials.json"
 
 
-def load_environment() -> Environment:
+def load_environment(*, with_stored: bool = True) -> Environment:
     """The process's variables, with the stored credentials."""
     try:
-        return with_stored_credentials(Environment())
+        return with_stored_credentials(Environment()) if with_stored else Environment()
     except ValidationError as error:
+        # Pydantic's own message quotes the value, which may be a secret.
         problems = (f"{str(problem['loc'][0]).upper()}: {problem['msg']}" for problem in error.errors())
         raise BadSettings("; ".join(problems)) from None
 

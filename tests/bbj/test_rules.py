@@ -20,7 +20,7 @@ def test_the_page_lists_every_rule():
     assert {rule: summary for rule, summary, _, _ in ROW.findall(PAGE)} == RULES
 
 
-@pytest.mark.parametrize("row", ROW.finditer(PAGE), ids=lambda row: row[1])
+@pytest.mark.parametrize("row", list(ROW.finditer(PAGE)), ids=lambda row: row[1])
 def test_the_example_draws_its_rule_and_its_repair(row):
     severity = "warning" if row.start() > PAGE.index("## Warnings") else "error"
     example = code(row[3])

@@ -69,11 +69,19 @@ def terminal(align):
     def start(*arguments, redirect=""):
         environment = {**os.environ, "TERM": "xterm", "PYTHONIOENCODING": "utf-8"}
         shell = ["-c", f'exec "$@" {redirect}', "sh", sys.executable, *COMMAND, QUEUE, *arguments]
-        with pexpect.spawn("sh", shell, env=environment, encoding="utf-8", timeout=60) as child:
+        with in_a_terminal("sh", shell, env=environment) as child:
             child.expect_exact(QUESTION)
             yield child
 
     return start
+
+
+def in_a_terminal(program, arguments, **options):
+    # A test run in the background inherits an ignored SIGINT, which a program started in a terminal does not.
+    def heed_ctrl_c():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    return pexpect.spawn(program, arguments, encoding="utf-8", timeout=60, preexec_fn=heed_ctrl_c, **options)
 
 
 def finish(child):
@@ -132,7 +140,7 @@ def test_ctrl_c_does_not_wait_for_the_model(checkout, api):
         return Answer(seconds=600)
 
     api.script = interrupt
-    with pexpect.spawn(sys.executable, [*COMMAND, QUEUE], encoding="utf-8", timeout=50) as child:
+    with in_a_terminal(sys.executable, [*COMMAND, QUEUE]) as child:
         assert finish(child).strip() == "^C"
     assert child.signalstatus == signal.SIGINT
 

@@ -115,7 +115,7 @@ def _open(
     if not isinstance(content, bytes):
         return Inspection(content.reason if content else "the file was not found", lasting=False)
     if len(content) > MAX_FILE_BYTES:
-        return Inspection(f"it is larger than the limit of {MAX_FILE_BYTES // 2**20} MB")
+        return Inspection(f"it is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
     if reason := why_not_text(content):
         return Inspection(reason)
     source = Source.from_bytes(content)

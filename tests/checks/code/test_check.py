@@ -158,7 +158,7 @@ async def test_prose_about_opt_outs_is_not_one():
         pytest.param(GOOD.encode("utf-16"), "UTF-16", id="UTF-16"),
         pytest.param(GOOD.encode("utf-16-be"), "UTF-16", id="UTF-16 without a BOM"),
         pytest.param(b"version https://git-lfs.github.com/spec/v1\noid sha256:0\n", "LFS", id="LFS"),
-        pytest.param(b"\n" * (MAX_FILE_BYTES + 1), "limit of 2 MB", id="too large"),
+        pytest.param(b"\n" * (MAX_FILE_BYTES + 1), "limit of 2 MiB", id="too large"),
         pytest.param(b"n=" + b"1" * MAX_LINE_CHARACTERS, "line", id="a line too long"),
         pytest.param(Unreadable("it is a link"), "link", id="link"),
     ],
