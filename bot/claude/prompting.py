@@ -2,13 +2,13 @@
 
 import hashlib
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 
 @cache
 def instructions(name: str) -> str:
     """The prompt file of that name, followed by the rule on data that every prompt shares."""
-    folder = files("bot.claude") / "prompts"
+    folder = Path(__file__).with_name("prompts")
     return "\n".join((folder / f"{part}.md").read_text(encoding="utf-8") for part in (name, "data"))
 
 

@@ -1,8 +1,10 @@
 """Makes a plan for the inline threads from what the forge holds, and carries it out."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bot.changes.change import Change, ChangedFile, Hunk
 from bot.forges.forge import Forbidden, InlineComment
 from bot.render.comments import closed_comment, finding_comment, review_intro
 from bot.report import Finding, Report
@@ -46,12 +48,25 @@ async def _anchors(snapshot: Snapshot, report: Report) -> dict[Finding, Anchor]:
     findings = list(filter(deserves_thread, report.findings))
     paths = {finding.path for finding in findings}
     hunks = {
-        file.path: await forge.commentable_hunks(change, file)
+        file.path: await _commentable_hunks(snapshot, change, file)
         for file in change.files
         if file.path in paths and not file.removed
     }
     found = ((finding, find_anchor(finding, hunks.get(finding.path, ()), forge.suggestion_tag)) for finding in findings)
     return {finding: anchor for finding, anchor in found if anchor}
+
+
+async def _commentable_hunks(snapshot: Snapshot, change: Change, file: ChangedFile) -> Sequence[Hunk]:
+    """Without a patch an adapter reads both versions, which a push to another file should not cost again."""
+    if file.hunks is not None or file.content_id is None:
+        return await snapshot.forge.commentable_hunks(change, file)
+    tools = snapshot.tools
+    key = tools.cache_key("hunks", await change.base.revision(), file.old_path, file.content_id)
+    if cached := (await tools.cache.get([key])).get(key):
+        return [Hunk(start, tuple(old_lines)) for start, old_lines in json.loads(cached)]
+    hunks = await snapshot.forge.commentable_hunks(change, file)
+    await tools.cache.put({key: json.dumps([(hunk.start, hunk.old_lines) for hunk in hunks])})
+    return hunks
 
 
 async def _post(snapshot: Snapshot, threads: Sequence[NewThread]) -> list[Finding]:

@@ -2,20 +2,19 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
-
-from annotated_types import Interval, MaxLen
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 CONFIG_PATH = ".bbj-bot.toml"
 
-_Names = Annotated[tuple[Annotated[str, MaxLen(200)], ...], MaxLen(200)]
+_Names = tuple[str, ...]
+_FEW = {"max_length": 200}  # pydantic takes a field's bounds from its metadata
 
 
 class _Section:
-    __pydantic_config__: ClassVar = {"extra": "forbid", "use_attribute_docstrings": True}
+    __pydantic_config__: ClassVar = {"extra": "forbid", "use_attribute_docstrings": True, "str_max_length": 200}
 
 
 @dataclass(frozen=True)
@@ -26,13 +25,13 @@ class CodeConfig(_Section):
     """Whether this check runs."""
     blocking: bool = True
     """Whether its findings can fail the check. If not, they make it neutral."""
-    extensions: _Names = (".bbj", ".bbx", ".src", ".aon", ".prc", ".bbjt", ".cdf")
+    extensions: _Names = field(default=(".bbj", ".bbx", ".src", ".aon", ".prc", ".bbjt", ".cdf"), metadata=_FEW)
     """File name endings of BBj programs, in any case."""
-    fence_tags: _Names = ("bbj", "basic")
+    fence_tags: _Names = field(default=("bbj", "basic"), metadata=_FEW)
     """Tags that mark a fenced block as BBj, in any case."""
     detect_fences: bool = True
     """Whether to look for BBj in blocks that have no tag, a generic one, or `java`. Such blocks only ever warn."""
-    attempts: Annotated[int, Interval(ge=1, le=5)] = 3
+    attempts: int = field(default=3, metadata={"ge": 1, "le": 5})
     """Versions of broken code to validate, the original included. 1 never asks the model."""
 
 
@@ -56,9 +55,9 @@ class AcceptanceConfig(_Section):
     """Whether a failed task fails the check. If not, it makes it neutral."""
     block_until_cleared: bool = False
     """Whether criteria that are pending or need a person fail the check too."""
-    tests: _Names = ()
+    tests: _Names = field(default=(), metadata=_FEW)
     """Names of the CI checks or jobs that `tests pass` means."""
-    checks: _Names = ()
+    checks: _Names = field(default=(), metadata=_FEW)
     """Further names of CI checks or jobs that a criterion may rely on."""
 
 
@@ -66,9 +65,9 @@ class AcceptanceConfig(_Section):
 class RepositoryConfig(_Section):
     """Settings of bbj-bot for one repository. They are read from the base branch."""
 
-    include: _Names = ()
+    include: _Names = field(default=(), metadata=_FEW)
     """Paths to check, as in .gitignore. Empty means all."""
-    exclude: _Names = ()
+    exclude: _Names = field(default=(), metadata=_FEW)
     """Paths to leave alone, as in .gitignore."""
     drafts: bool = True
     """Whether drafts are reviewed before someone comments `/validate`."""
@@ -76,7 +75,7 @@ class RepositoryConfig(_Section):
     """The lowest severity that fails the check."""
     fail_on_neutral: bool = False
     """Whether anything not checked, or waiting for a person, fails the check."""
-    max_comments: Annotated[int, Interval(ge=0, le=30)] = 20
+    max_comments: int = field(default=20, metadata={"ge": 0, "le": 30})
     """Inline comments for one head commit. The other findings are listed in the summary."""
     model: bool = True
     """Whether this repository's code and planning text may be sent to the model."""

@@ -169,8 +169,9 @@ async def test_an_abandoned_job_fails_the_check_with_the_cause(world):
     assert "502" not in world.summary(pull)
 
 
-async def test_a_push_reads_only_the_file_that_it_changed(world):
-    pull = await world.open({f"{name}.bbj": f'print "{name}"\n' + BROKEN for name in "abcde"})
+@pytest.mark.parametrize("lines", [0, 2000], ids=["short", "so long that GitLab gives no patch"])
+async def test_a_push_reads_only_the_file_that_it_changed(world, lines):
+    pull = await world.open({f"{name}.bbj": f'print "{name}"\n' + BROKEN + filler(lines) for name in "abcde"})
     world.forge.file_reads.clear()
     await world.push(pull, {"c.bbj": MENDED})
     assert world.forge.file_reads == ["c.bbj"]

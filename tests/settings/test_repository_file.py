@@ -18,6 +18,8 @@ DOCS = Path(__file__).parents[2] / "docs"
         (b"drafts = true\n[code]\nenabeld = true", "`code.enabeld` is not a setting", 3),
         (b'drafts = "yes"', "`drafts`: Input should be a valid boolean", 1),
         (b"[alignment]\nblocking = true\n[code]\nblocking = 1", "`code.blocking`", 4),
+        (b'code.fence_tags = ["' + b"a" * 201 + b'"]', "at most 200 characters", 1),
+        (b"exclude = [" + b'"a",' * 201 + b"]", "at most 200 items", 1),
         (b"code.attempts = 9", "less than or equal to 5", 1),
         (b'api_url = "http://127.0.0.1"', "`api_url` is not a setting", 1),
         (b"drafts = true\nmodel =", "not valid TOML", 2),
