@@ -40,6 +40,11 @@ def changed_paths(repository, commit):
     return listing.decode(errors="surrogateescape").split("\0")[:-1]
 
 
+def class_files(repository, commit):
+    listing = git(repository, "ls-tree", "-r", "--name-only", "-z", commit).decode(errors="surrogateescape")
+    return [path for path in listing.split("\0") if path.lower().endswith(".bbj")]
+
+
 def contents(repository, commit, paths):
     results = (
         (path, subprocess.run(["git", "-C", repository, "cat-file", "blob", f"{commit}:{path}"], capture_output=True))
@@ -86,7 +91,9 @@ def replay(forge, service, repository, commit, rng, *, with_mistake):
     paths = changed_paths(repository, commit)
     base, head = contents(repository, f"{commit}^", paths), contents(repository, commit, paths)
     mistake = put_in_mistake(base, head, rng) if with_mistake else None
-    forge.repo.commit(commit, {path: content for path, content in base.items() if content is not None})
+    # `USE` paths lead to programs that the commit leaves alone.
+    others = contents(repository, f"{commit}^", class_files(repository, f"{commit}^"))
+    forge.repo.commit(commit, {path: content for path, content in (others | base).items() if content is not None})
     pull = forge.open(head, base=commit)
     service.settle()
     return pull, mistake
