@@ -15,14 +15,16 @@ _IDS_NAMED = 10
 _PROBLEMS_SHOWN = 10
 
 
-def checklist_markdown(tasks: Sequence[TaskResult], files_url: str, max_bytes: int) -> str:
+def checklist_markdown(
+    tasks: Sequence[TaskResult], files_url: str, max_bytes: int, *, takes_commands: bool = True
+) -> str:
     if not tasks:
         return ""
     ordered = words.worst_first(tasks)
     failed = [task for task in ordered if task.status == "failed"]
     others = ordered[len(failed) :]
     heading = f"### Acceptance\n\n{words.totals(tasks)}"
-    closing = "\n\n".join(_requests(ordered))
+    closing = "\n\n".join(_requests(ordered, takes_commands))
     room = max_bytes - _size(heading) - _size(closing) - _size(_FOLD) - 8
     if room < 3 * _LEFT_OUT_BYTES:
         return heading if _size(heading) <= max_bytes else ""
@@ -91,18 +93,18 @@ def _evidence_link(criterion: CriterionResult, files_url: str) -> str:
     return f" {file_link(files_url, criterion.path, criterion.line)}" if criterion.path else ""
 
 
-def _requests(tasks: Sequence[TaskResult]) -> Iterator[str]:
+def _requests(tasks: Sequence[TaskResult], takes_commands: bool) -> Iterator[str]:
     """What people can do next, once for all tasks."""
     asked = [task for task in tasks if task.next_step == "ask"]
     waiting = [task for task in tasks if _open_number(task)]
     if any(task.status == "failed" for task in asked):
         yield "Push a fix for what failed, and it is checked again."
-    if task := next(filter(_open_number, asked), None):
+    if takes_commands and (task := next(filter(_open_number, asked), None)):
         command = code_span(f"/validate evidence {_reference(task, tasks)} {_open_number(task)} PATH:LINES")
         yield f"**Where is each open criterion met?** Answer with a line for each, such as {command}."
     if spent := [task for task in tasks if task.next_step == "call_maintainer"]:
         yield f"**A maintainer is needed:** the retries of {_ids(spent)} are used up, so the bot has stopped asking."
-    if waiting:
+    if takes_commands and waiting:
         command = code_span(f"/validate accept {_reference(waiting[0], tasks)}")
         yield f"Someone with write access clears a task's open criteria with {command}, or one by adding its number."
     if words.lacks_a_rule(tasks):

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 
+from bot.changes.matching import hunks_between
 from bot.render.counting import counted
 from bot.render.escaping import clip, code_block, code_span, fence_for, prose, visible
 from bot.report import Decision, Finding, Suggestion, Verifier
@@ -73,9 +73,8 @@ def fix_note(finding: Finding) -> str:
 
 def diff_block(fix: Suggestion) -> str:
     """Only the lines that change: a fix whose edits need each other may span many that do not."""
-    changes = [
-        change for change in SequenceMatcher(None, fix.replaced, fix.lines).get_opcodes() if change[0] != "equal"
-    ]
+    old, new = ([line.encode(errors="surrogatepass") for line in side] for side in (fix.replaced, fix.lines))
+    changes = (change for hunk in hunks_between(old, new) for change in hunk if change[0] != "equal")
     lines = []
     for _, old_start, old_end, new_start, new_end in changes:
         lines += [f"@@ line {fix.start_line + old_start} @@"]

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from bot.render.checklist import checklist_markdown
-from bot.render.comments import VERIFIERS, decision_note, diff_block, fix_note, severity_counts
+from bot.render.comments import VERIFIERS, Offers, decision_note, diff_block, fix_note, severity_counts
 from bot.render.counting import counted
 from bot.render.escaping import clip, code_span, file_link, prose
 from bot.report import WHOLE_CHANGE, Conclusion, Finding, Report, SubtaskResult
@@ -18,6 +18,7 @@ _VERDICTS = {"success": "Passed", "neutral": "Needs attention", "failure": "Fail
 _TASK_STATES = {"failed": "failed", "needs_person": "waiting for a person", "pending": "waiting for CI"}
 _SIDE_SECTION_BYTES = 3_000
 _FOOTER_BYTES = 300
+_NO_OFFERS = Offers(decisions=False, fix=False)
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,12 @@ class Summary:
     in_threads: Collection[Finding] = ()  # a thread shows these with their fix
     tokens: int = 0
     worse_sibling: int | None = None  # a pull request with the same head, whose conclusion this is
-    takes_commands: bool = True  # False where `/validate fix` would go unheard or be refused
+    offers: Offers = _NO_OFFERS
 
     @property
     def offers_fix(self) -> bool:
         fixes = (finding.suggestion for finding in self.report.findings)
-        return self.takes_commands and any(fix and fix.verified_by for fix in fixes)
+        return self.offers.fix and any(fix and fix.verified_by for fix in fixes)
 
 
 def title(summary: Summary) -> str:
@@ -109,7 +110,7 @@ def _details(summary: Summary, threaded: Sequence[str], max_bytes: int) -> str:
     # Those without a thread come first, since they are told nowhere else.
     items = [*(_finding_in_full(finding, url) for finding in _listed(summary, in_threads=False)), *threaded]
     findings = _section("Findings", items, room // 2 if report.tasks else room)
-    tasks = checklist_markdown(report.tasks, url, room - _size(findings))
+    tasks = checklist_markdown(report.tasks, url, room - _size(findings), takes_commands=summary.offers.decisions)
     return "\n\n".join(filter(None, [findings, tasks, *side, _footer(summary)]))
 
 

@@ -28,7 +28,7 @@ async def review_merge_group(
     tools = scoped_tools(resources, host_name, repository)
     report = stopped_by_settings(settings, change) or await run_checks(change, config, tools)
     conclusion = conclude(report, config)
-    await group.check.finish(check_result(Summary(report, conclusion, head, takes_commands=False)))
+    await group.check.finish(check_result(Summary(report, conclusion, head)))
     return Outcome(conclusion, head=head, report=report)
 
 

@@ -47,7 +47,7 @@ async def review(snapshot: Snapshot, check: Check) -> Reviewed:
         in_threads=threads.shown,
         tokens=await snapshot.spending.in_all(),
         worse_sibling=reviewed.worse_sibling,
-        takes_commands=snapshot.offers.fix,
+        offers=snapshot.offers,
     )
     return replace(reviewed, refused=await _give_verdict(snapshot, check, summary, threads.refusal))
 

@@ -4,6 +4,7 @@ import random
 import pytest
 
 from bot.claude.model import NoReply
+from bot.review.pipeline import review_once
 from tests.fakes.claude import ScriptedModel
 from tests.scenarios.world import BROKEN, MENDED, only_github
 
@@ -257,3 +258,11 @@ async def test_a_failed_test_counts_although_the_summary_was_deleted(world):
     world.forge.report_ci(pull, "unit", "failed")
     await world.settle()
     assert world.check(pull).state == "failure"
+
+
+async def test_a_review_with_no_service_behind_it_points_to_no_command(world):
+    pull = world.forge.open(claim(NEEDS_EYES))
+    await world.receive()
+    await review_once(world.adapter(pull.number), world.resources, publish=True)
+    assert NEEDS_EYES in world.summary(pull)
+    assert "/validate" not in world.summary(pull)
