@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from bot.render import checklist_words as words
 from bot.render.escaping import clip, code_block, code_span, file_link, prose
+from bot.render.fitting import byte_size, fitting
 from bot.report import WHOLE_CHANGE, CriterionResult, TaskResult
 
 _MARKS = {"failed": "❌", "needs_person": "👤", "pending": "⏳", "passed": "✅", "met": "✅"}
@@ -25,16 +26,16 @@ def checklist_markdown(
     others = ordered[len(failed) :]
     heading = f"### Acceptance\n\n{words.totals(tasks)}"
     closing = "\n\n".join(_requests(ordered, takes_commands))
-    room = max_bytes - _size(heading) - _size(closing) - _size(_FOLD) - 8
+    room = max_bytes - byte_size(heading) - byte_size(closing) - byte_size(_FOLD) - 8
     if room < 3 * _LEFT_OUT_BYTES:
-        return heading if _size(heading) <= max_bytes else ""
+        return heading if byte_size(heading) <= max_bytes else ""
     reserved = 2 * _LEFT_OUT_BYTES * bool(others)
     failures = _failures(failed, files_url, room - reserved)
     # Without a line between them, the two lists would render as one.
     failures += "\n\nThe other tasks:" if failures and others else ""
-    room -= _size(failures)
+    room -= byte_size(failures)
     lines = _fitted([f"- {_task_line(task, files_url)}" for task in others], "\n", room)
-    room -= _size(lines)
+    room -= byte_size(lines)
     folded = _fitted([_task_block(task, files_url) for task in others], "\n\n", room)
     return "\n\n".join(filter(None, [heading, failures, lines, folded and _FOLD.format(folded), closing]))
 
@@ -42,22 +43,18 @@ def checklist_markdown(
 def _failures(failed: Sequence[TaskResult], files_url: str, room: int) -> str:
     """Whole checklists if all of them fit, and otherwise only what failed."""
     blocks = [_task_block(task, files_url) for task in failed]
-    if sum(_size(block) + 2 for block in blocks) > room // 2:
+    if sum(byte_size(block) + 2 for block in blocks) > room // 2:
         blocks = [_task_block(task, files_url, failures_only=True) for task in failed]
     return _fitted(blocks, "\n\n", room)
 
 
 def _fitted(parts: Sequence[str], joint: str, room: int) -> str:
-    if _size(whole := joint.join(parts)) <= room:
+    if byte_size(whole := joint.join(parts)) <= room:
         return whole
     room -= _LEFT_OUT_BYTES
     if room < 0:
         return ""
-    kept = []
-    for part in parts:
-        if _size(part) + len(joint) <= room:
-            room -= _size(part) + len(joint)
-            kept.append(part)
+    kept = fitting(parts, joint, room)
     return f"{joint.join(kept)}\n\n{_LEFT_OUT.format(len(parts) - len(kept))}".lstrip()
 
 
@@ -124,7 +121,3 @@ def _reference(task: TaskResult, tasks: Iterable[TaskResult]) -> str:
 def _ids(tasks: Sequence[TaskResult]) -> str:
     named = ", ".join(code_span(clip(task.id, 40)) for task in tasks[:_IDS_NAMED])
     return named + (f" and {len(tasks) - _IDS_NAMED:,} more" if len(tasks) > _IDS_NAMED else "")
-
-
-def _size(text: str) -> int:
-    return len(text.encode())

@@ -2,13 +2,14 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from bot.render.checklist import checklist_markdown
 from bot.render.comments import VERIFIERS, Offers, decision_note, diff_block, fix_note, severity_counts
 from bot.render.counting import counted
 from bot.render.escaping import clip, code_span, file_link, prose
+from bot.render.fitting import byte_size, fitting
 from bot.report import WHOLE_CHANGE, Conclusion, Finding, Report, SubtaskResult
 
 # GitHub allows 65,535 bytes.
@@ -68,7 +69,7 @@ def summary_comment(summary: Summary, max_bytes: int) -> str:
     heading = f"**{_VERDICTS[summary.conclusion]}.** {title(summary)}."
     places = [file_link(summary.files_url, item.path, item.line) for item in _listed(summary, in_threads=True)]
     threaded = [f"- In threads: {_some(places)}"] if places else []
-    return f"{heading}\n\n{_details(summary, threaded, max_bytes - _size(heading) - 2)}"
+    return f"{heading}\n\n{_details(summary, threaded, max_bytes - byte_size(heading) - 2)}"
 
 
 def says_more_than_threads(summary: Summary) -> bool:
@@ -106,11 +107,11 @@ def _details(summary: Summary, threaded: Sequence[str], max_bytes: int) -> str:
         "Notes": [f"- {prose(note)}" for note in report.notes],
     }
     side = [_section(heading, items, _SIDE_SECTION_BYTES) for heading, items in side_items.items()]
-    room = max_bytes - sum(_size(section) + 2 for section in side) - _FOOTER_BYTES
+    room = max_bytes - sum(byte_size(section) + 2 for section in side) - _FOOTER_BYTES
     # Those without a thread come first, since they are told nowhere else.
     items = [*(_finding_in_full(finding, url) for finding in _listed(summary, in_threads=False)), *threaded]
     findings = _section("Findings", items, room // 2 if report.tasks else room)
-    tasks = checklist_markdown(report.tasks, url, room - _size(findings), takes_commands=summary.offers.decisions)
+    tasks = checklist_markdown(report.tasks, url, room - byte_size(findings), takes_commands=summary.offers.decisions)
     return "\n\n".join(filter(None, [findings, tasks, *side, _footer(summary)]))
 
 
@@ -185,17 +186,6 @@ def _footer(summary: Summary) -> str:
 def _section(heading: str, items: Sequence[str], max_bytes: int) -> str:
     if not items:
         return ""
-    lines = [f"### {heading}", *_fitting(items, max_bytes - len(heading) - 100)]
+    lines = [f"### {heading}", *fitting(items, "\n", max_bytes - len(heading) - 100)]
     left_out = len(items) - (len(lines) - 1)
     return "\n".join([*lines, f"- … and {left_out:,} more, left out for length."] if left_out else lines)
-
-
-def _fitting(items: Iterable[str], max_bytes: int) -> Iterable[str]:
-    for item in items:
-        if _size(item) < max_bytes:
-            max_bytes -= _size(item) + 1
-            yield item
-
-
-def _size(text: str) -> int:
-    return len(text.encode())

@@ -1,0 +1,17 @@
+"""Fits text into a forge's limits, which count bytes."""
+
+from collections.abc import Iterable
+
+
+def byte_size(text: str) -> int:
+    return len(text.encode())
+
+
+def fitting(parts: Iterable[str], joint: str, max_bytes: int) -> list[str]:
+    """Those that fit, each with its joint. One that is too long does not keep out the shorter ones after it."""
+    kept = []
+    for part in parts:
+        if (size := byte_size(part + joint)) <= max_bytes:
+            max_bytes -= size
+            kept.append(part)
+    return kept
